@@ -1,0 +1,70 @@
+// Bundles everything into dist/, so that the package has no runtime dependencies.
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { chmodSync, cpSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+rmSync('dist', { recursive: true, force: true });
+
+const sources = readdirSync('src', { recursive: true, withFileTypes: true })
+  .filter((entry) => entry.isFile())
+  .map((entry) => join(entry.parentPath, entry.name))
+  .toSorted();
+const shared = { bundle: true, platform: 'node', target: 'node20', metafile: true, logLevel: 'warning' };
+
+const library = await build({
+  ...shared,
+  entryPoints: { ratchet: 'src/cli/main.ts', index: 'src/index.ts' },
+  outdir: 'dist/lib',
+  format: 'esm',
+  splitting: true,
+  banner: {
+    js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
+  },
+});
+chmodSync('dist/lib/ratchet.js', 0o755);
+
+// Hooks are the files directly in a hooks/ folder. They run inside the sandbox, each on its own.
+const hookFiles = sources.filter((file) => /\/hooks\/[^/]+$/.test(file));
+const hooks = await build({
+  ...shared,
+  entryPoints: hookFiles
+    .filter((file) => file.endsWith('.ts'))
+    .map((file) => ({ in: file, out: basename(file, '.ts') })),
+  outdir: 'dist/hooks',
+  outExtension: { '.js': '.cjs' },
+  format: 'cjs',
+  // Runners load a reporter with require() and expect the value itself.
+  footer: { js: 'module.exports = module.exports.default ?? module.exports;' },
+});
+cpSync('assets/hooks', 'dist/hooks', { recursive: true });
+
+const grammars = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust', 'java'];
+for (const name of grammars) {
+  cpSync(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`, `dist/grammars/${name}.wasm`);
+}
+cpSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/grammars/runtime.wasm');
+
+const bundled = Object.keys({ ...library.metafile.inputs, ...hooks.metafile.inputs })
+  .map((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0])
+  .filter(Boolean);
+const notices = [...new Set([...bundled, 'node_modules/@vscode/tree-sitter-wasm'])].map((folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8') : ''}`;
+});
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices.join(`\n${'-'.repeat(80)}\n`));
+
+// Cached verdicts are keyed by this, so that another build of the verifier never answers for this one.
+const buildId = createHash('sha256');
+for (const file of [...sources, ...readdirSync('dist/hooks', { recursive: true }).map((f) => join('dist/hooks', f))]) {
+  if (/\.(ts|py|txt)$/.test(file)) buildId.update(readFileSync(file));
+}
+writeFileSync('dist/build-id', buildId.digest('hex'));
+
+if (process.argv.includes('--types')) {
+  execFileSync('node_modules/.bin/tsc', ['--emitDeclarationOnly'], { stdio: 'inherit' });
+}

@@ -1,0 +1,10 @@
+import { aptInstall } from '../install.mjs';
+
+aptInstall([
+  'python3-pytest',
+  'python3-venv',
+  'python3-pip',
+  'python3-setuptools',
+  'python3-wheel',
+  'python3-pytest-xdist',
+]);

@@ -1,0 +1,91 @@
+import { execFile } from 'node:child_process';
+import { constants, type Stats } from 'node:fs';
+import { mkdir, open, readFile, readdir, realpath, rm, stat } from 'node:fs/promises';
+import { dirname, isAbsolute, join, relative } from 'node:path';
+import { promisify } from 'node:util';
+import writeFileAtomic from 'write-file-atomic';
+import { baseError, hasErrorCode, messageOf } from './errors.ts';
+
+export const MIB = 1024 * 1024;
+
+/** Resolves to undefined where the path does not exist. Any other failure stays one. */
+export async function ifPresent<T>(operation: Promise<T>): Promise<T | undefined> {
+  try {
+    return await operation;
+  } catch (error) {
+    if (hasErrorCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+export async function listFolder(folder: string): Promise<string[]> {
+  return (await ifPresent(readdir(folder))) ?? [];
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith('../') && !isAbsolute(way);
+}
+
+export function decodeText(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes);
+}
+
+/** Replaces the file in one step and syncs it. */
+export async function writeAtomically(file: string, content: string | Buffer, mode?: number): Promise<void> {
+  await mkdir(dirname(file), { recursive: true });
+  await writeFileAtomic(file, content, mode === undefined ? {} : { mode });
+}
+
+/** Reads a file that the user named, and says what is wrong where that fails. */
+export async function readUserFile(file: string, maxBytes: number): Promise<Buffer> {
+  let found: Stats;
+  try {
+    found = await stat(file);
+    if (found.size <= maxBytes) return await readFile(file);
+  } catch (error) {
+    const cause = hasErrorCode(error, 'ENOENT') ? 'there is no such file' : messageOf(error);
+    throw baseError('file-unreadable', `cannot read ${file}: ${cause}`, 'check the path', { cause: error });
+  }
+  const message = `${file} holds ${found.size} bytes, and the limit is ${maxBytes}`;
+  throw baseError('file-unreadable', message, 'check that this is the right file, or make it smaller');
+}
+
+/**
+ * Reads at most `maxBytes` of a file that confined code wrote below `root`. A link that leads out of `root` would
+ * make Ratchet read the user's files for it, and a pipe would block, so both count as absent.
+ */
+export async function readUntrusted(root: string, path: string, maxBytes: number): Promise<Buffer | undefined> {
+  try {
+    const file = await realpath(join(root, path));
+    if (!isInside(await realpath(root), file)) return undefined;
+    const handle = await open(file, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+    try {
+      const found = await handle.stat();
+      if (!found.isFile()) return undefined;
+      const { buffer, bytesRead } = await handle.read(Buffer.alloc(Math.min(found.size, maxBytes)));
+      return buffer.subarray(0, bytesRead);
+    } finally {
+      await handle.close();
+    }
+  } catch (error) {
+    if (hasErrorCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'ENXIO')) return undefined;
+    throw error;
+  }
+}
+
+/** Gives the owner back the access that confined code, or an overlay's work folder, took away. */
+export async function regainAccess(folder: string): Promise<void> {
+  await promisify(execFile)('/bin/chmod', ['-R', 'u+rwX', folder]);
+}
+
+export async function removeFolder(folder: string): Promise<void> {
+  const options = { recursive: true, force: true, maxRetries: 3 };
+  try {
+    await rm(folder, options);
+  } catch (error) {
+    if (!hasErrorCode(error, 'EACCES', 'EPERM', 'ENOTEMPTY')) throw error;
+    await regainAccess(folder);
+    await rm(folder, options);
+  }
+}

@@ -1,0 +1,82 @@
+import { MIB, decodeText } from './files.ts';
+import type { RunningProcess } from './process.ts';
+
+const TAIL_BYTES = 64 * 1024;
+const KEPT_STREAM_BYTES = 16 * MIB;
+export const FLOOD_BYTES = 1024 * MIB;
+
+/** The last 64 KiB of a stream. */
+export class Tail {
+  #bytes: Buffer = Buffer.alloc(0);
+
+  add(chunk: Buffer): void {
+    this.#bytes = (chunk.length >= TAIL_BYTES ? chunk : Buffer.concat([this.#bytes, chunk])).subarray(-TAIL_BYTES);
+  }
+
+  text(): string {
+    return decodeText(this.#bytes);
+  }
+}
+
+export interface CaptureOptions {
+  readonly input?: string | undefined;
+  readonly timeoutMs: number;
+  readonly signal?: AbortSignal | undefined;
+  readonly onOutput?: ((chunk: Buffer) => void) | undefined;
+}
+
+export interface ProcessResult {
+  readonly status: number;
+  /** Anything but `exited` means that Ratchet ended the process. */
+  readonly ending: 'exited' | 'timeout' | 'flood';
+  /** The first 16 MiB of each stream. */
+  readonly stdout: string;
+  readonly stderr: string;
+  /** Whether either stream was longer than that. */
+  readonly truncated: boolean;
+  /** The end of both streams, interleaved. */
+  readonly tail: string;
+  readonly durationMs: number;
+}
+
+/** Waits for a process within a time limit and in bounded memory. Rejects with the signal's reason on abort. */
+export async function capture(running: RunningProcess, options: CaptureOptions): Promise<ProcessResult> {
+  const startedMs = performance.now();
+  const tail = new Tail();
+  let ending: ProcessResult['ending'] = 'exited';
+  let totalBytes = 0;
+  let truncated = false;
+  const stop = (reason: ProcessResult['ending']): void => {
+    if (ending === 'exited') ending = reason;
+    running.kill();
+  };
+  const collect = (stream: RunningProcess['stdout']): Buffer[] => {
+    const kept: Buffer[] = [];
+    let streamBytes = 0;
+    stream.on('data', (chunk: Buffer) => {
+      streamBytes += chunk.length;
+      totalBytes += chunk.length;
+      if (streamBytes <= KEPT_STREAM_BYTES) kept.push(chunk);
+      else truncated = true;
+      tail.add(chunk);
+      options.onOutput?.(chunk);
+      if (totalBytes > FLOOD_BYTES) stop('flood');
+    });
+    return kept;
+  };
+  const [stdout, stderr] = [collect(running.stdout), collect(running.stderr)];
+  running.stdin.end(options.input);
+
+  const timer = setTimeout(stop, Math.min(options.timeoutMs, 2 ** 31 - 1), 'timeout');
+  const status = await running.exited.finally(() => clearTimeout(timer));
+  options.signal?.throwIfAborted();
+  return {
+    status,
+    ending,
+    stdout: decodeText(Buffer.concat(stdout)),
+    stderr: decodeText(Buffer.concat(stderr)),
+    truncated,
+    tail: tail.text(),
+    durationMs: Math.round(performance.now() - startedMs),
+  };
+}

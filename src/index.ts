@@ -1,0 +1,1 @@
+export { RatchetError } from './base/errors.ts';
