@@ -1,0 +1,64 @@
+import { lastLines } from '../base/text.ts';
+import { git, gitAnswer, gitRecords, tryGit, withEnv } from './git.ts';
+import { RATCHET_IDENTITY, type Repository } from './repository.ts';
+
+export interface NewCommit {
+  readonly tree: string;
+  readonly parents: readonly string[];
+  readonly message: string;
+}
+
+/** A commit for Ratchet's own refs. */
+export function commitPrivately(repo: Repository, commit: NewCommit): Promise<string> {
+  return git(withEnv(repo, RATCHET_IDENTITY), commitArgs(commit, false), commit.message);
+}
+
+/** A commit that may land: it follows the user's identity and signing settings. */
+export async function commitAsUser(repo: Repository, commit: NewCommit): Promise<string> {
+  const [identity, signs] = await Promise.all([
+    userIdentity(repo),
+    gitAnswer(repo, ['config', '--type=bool', 'commit.gpgSign']),
+  ]);
+  return git(identity ? repo : withEnv(repo, RATCHET_IDENTITY), commitArgs(commit, signs === 'true'), commit.message);
+}
+
+/** `Name <email>`, where git knows who the user is. */
+export async function userIdentity(repo: Repository): Promise<string | undefined> {
+  return /^.*>/.exec((await tryGit(repo, ['var', 'GIT_COMMITTER_IDENT'])).stdout.toString())?.[0];
+}
+
+function commitArgs({ tree, parents }: NewCommit, signed: boolean): string[] {
+  return ['commit-tree', signed ? '--gpg-sign' : '--no-gpg-sign', ...parents.flatMap((id) => ['-p', id]), tree];
+}
+
+/** Points one of Ratchet's own refs at a commit, which keeps the commit from being collected. */
+export async function keepCommit(repo: Repository, ref: `refs/ratchet/${string}`, commit: string): Promise<void> {
+  await git(repo, ['update-ref', ref, commit]);
+}
+
+export interface Advance {
+  /** A branch's full name, or `HEAD` where it is detached. */
+  readonly ref: string;
+  readonly from: string;
+  readonly to: string;
+}
+
+/**
+ * Moves a branch forward, with the files of the checkout that has it. Where that would overwrite uncommitted or
+ * ignored files, or the branch is no longer at `from`, nothing changes and git's reason is returned.
+ */
+export async function advanceBranch(repo: Repository, { ref, from, to }: Advance): Promise<string | undefined> {
+  const checkout = ref === 'HEAD' ? repo.root : await checkoutOf(repo, ref);
+  const fastForward = ['merge', '--ff-only', '--quiet', '--no-autostash', '--no-overwrite-ignore', '--no-squash', to];
+  const moved = checkout
+    ? await tryGit({ cwd: checkout, env: { ...repo.env, GIT_REFLOG_ACTION: 'ratchet approve' } }, fastForward)
+    : await tryGit(repo, ['update-ref', '-m', 'ratchet approve', ref, to, from]);
+  return moved.status === 0 ? undefined : lastLines(moved.stderr, 12);
+}
+
+async function checkoutOf(repo: Repository, branch: string): Promise<string | undefined> {
+  const records = await gitRecords(repo, ['worktree', 'list', '--porcelain', '-z']);
+  const position = records.indexOf(`branch ${branch}`);
+  const heading = records.slice(0, Math.max(position, 0)).findLast((record) => record.startsWith('worktree '));
+  return heading?.slice('worktree '.length);
+}

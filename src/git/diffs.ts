@@ -1,0 +1,87 @@
+import { join } from 'node:path';
+import { withScratch } from '../base/folders.ts';
+import { lastLines } from '../base/text.ts';
+import { git, gitBytes, gitFailure, gitRecords, tryGit, withEnv, type GitPlace } from './git.ts';
+import type { Repository } from './repository.ts';
+import type { Entry } from './trees.ts';
+
+/** One path that differs between two trees. A rename is a removal and an addition. */
+export interface Change {
+  readonly path: string;
+  readonly before: Entry | undefined;
+  readonly after: Entry | undefined;
+}
+
+const PLAIN = ['diff-tree', '-r', '--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none'];
+
+/** With `folders`, the folders that differ are listed too. */
+export async function diffTrees(place: GitPlace, from: string, to: string, folders = false): Promise<Change[]> {
+  if (from === to) return [];
+  const records = await gitRecords(place, [...PLAIN, '-z', '--no-renames', ...(folders ? ['-t'] : []), from, to]);
+  const entry = (mode = '', id = ''): Entry | undefined => (mode === '000000' ? undefined : { mode, id });
+  const changes: Change[] = [];
+  for (let index = 0; index < records.length; index += 2) {
+    const [modeBefore, modeAfter, idBefore, idAfter] = (records[index] ?? '').slice(1).split(' ');
+    const path = records[index + 1] ?? '';
+    changes.push({ path, before: entry(modeBefore, idBefore), after: entry(modeAfter, idAfter) });
+  }
+  return changes;
+}
+
+/** Added plus removed lines by path. A file that only moved counts nothing. */
+export async function changedLines(place: GitPlace, from: string, to: string): Promise<Map<string, number>> {
+  const records = await gitRecords(place, [...PLAIN, '-z', '--numstat', '--find-renames', from, to]);
+  const lines = new Map<string, number>();
+  for (let index = 0; index < records.length; index += 1) {
+    const [, added, removed, path] = /^(\S+)\t(\S+)\t(.*)$/s.exec(records[index] ?? '') ?? [];
+    // A rename's two paths follow as records of their own.
+    lines.set(path || (records[(index += 2)] ?? ''), (Number(added) || 0) + (Number(removed) || 0));
+  }
+  return lines;
+}
+
+export function patchBetween(place: GitPlace, from: string, to: string): Promise<Buffer> {
+  return gitBytes(place, [...PLAIN, '--patch', '--binary', '--find-renames', from, to]);
+}
+
+export function statBetween(place: GitPlace, from: string, to: string): Promise<string> {
+  return git(place, [...PLAIN, '--stat=100,70,40', '--find-renames', from, to]);
+}
+
+export type Combined = { readonly tree: string } | { readonly problem: string };
+
+export function applyPatch(repo: Repository, tree: string, patch: Buffer): Promise<Combined> {
+  if (patch.toString().trim() === '') return Promise.resolve({ tree });
+  return withScratch(repo.stateDir, async (scratch) => {
+    const place = withEnv(repo, { GIT_INDEX_FILE: join(scratch, 'index') });
+    await git(place, ['-c', 'core.splitIndex=false', 'read-tree', tree]);
+    const apply = ['apply', '--cached', '--whitespace=nowarn'];
+    const applied = await tryGit(place, apply, patch);
+    // Editors and mail give a patch CRLF endings or a byte-order mark, and drop its final newline.
+    const asTyped = `${new TextDecoder().decode(patch).replaceAll('\r\n', '\n')}\n`;
+    if (applied.status !== 0 && (await tryGit(place, apply, asTyped)).status !== 0) {
+      return { problem: lastLines(applied.stderr, 6) };
+    }
+    return { tree: await git(place, ['write-tree']) };
+  });
+}
+
+/** Merges two commits without touching any checkout. */
+export async function mergeCommits(repo: Repository, ours: string, theirs: string): Promise<Combined> {
+  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', ours, theirs];
+  const merged = await tryGit(repo, args);
+  const [tree, ...conflicts] = merged.stdout.toString().trim().split('\n');
+  if (merged.status > 1 || !tree) throw gitFailure(args, merged);
+  return merged.status === 0 ? { tree } : { problem: conflicts.join(', ') };
+}
+
+/** Those of the paths that `.gitattributes` in `tree` marks as generated. */
+export function generatedPaths(repo: Repository, tree: string, paths: readonly string[]): Promise<string[]> {
+  return withScratch(repo.stateDir, async (scratch) => {
+    const place = withEnv(repo, { GIT_INDEX_FILE: join(scratch, 'index') });
+    await git(place, ['-c', 'core.splitIndex=false', 'read-tree', tree]);
+    const ask = ['check-attr', '--cached', '-z', '--stdin', 'linguist-generated'];
+    const records = await gitRecords(place, ask, paths.join('\0'));
+    return records.filter((_, index) => index % 3 === 0 && ['set', 'true'].includes(records[index + 2] ?? ''));
+  });
+}

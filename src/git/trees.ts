@@ -1,0 +1,105 @@
+import { decodeText } from '../base/files.ts';
+import { git, gitBytes, gitRecords, type GitPlace } from './git.ts';
+
+export interface Entry {
+  readonly mode: string;
+  readonly id: string;
+}
+
+export interface PathEntry extends Entry {
+  readonly path: string;
+}
+
+/** Sets a path, or removes it where `entry` is undefined. */
+export interface Edit {
+  readonly path: string;
+  readonly entry: Entry | undefined;
+}
+
+export const MODE = { file: '100644', link: '120000', folder: '040000', submodule: '160000' } as const;
+
+export function isRegularFile(entry: Entry | undefined): entry is Entry {
+  return entry?.mode.startsWith('100') ?? false;
+}
+
+/** Every file of a tree. */
+export function listTree(place: GitPlace, tree: string): Promise<PathEntry[]> {
+  return list(place, ['-r', tree]);
+}
+
+/** What lies directly in each of the folders; `''` is the top. */
+export async function listFolders(place: GitPlace, tree: string, folders: readonly string[]): Promise<PathEntry[]> {
+  const specs = folders.map((folder) => (folder === '' ? '.' : `:(literal)${folder}/`));
+  return inBatches(specs, (batch) => list(place, ['-t', tree, '--', ...batch]));
+}
+
+/** The entries at exactly these paths, where there are any. */
+export function findEntries(place: GitPlace, tree: string, paths: readonly string[]): Promise<PathEntry[]> {
+  return inBatches(paths, (batch) => list(place, [tree, '--', ...batch.map((path) => `:(literal)${path}`)]));
+}
+
+/** Keeps each command line well below the system's limit. */
+async function inBatches(
+  words: readonly string[],
+  ask: (batch: string[]) => Promise<PathEntry[]>,
+): Promise<PathEntry[]> {
+  const found: PathEntry[][] = [];
+  for (let start = 0; start < words.length; start += 500) found.push(await ask(words.slice(start, start + 500)));
+  return found.flat();
+}
+
+async function list(place: GitPlace, args: readonly string[]): Promise<PathEntry[]> {
+  return (await gitRecords(place, ['ls-tree', '-z', ...args])).map((record) => {
+    const tab = record.indexOf('\t');
+    const [mode = '', , id = ''] = record.slice(0, tab).split(' ');
+    return { mode, id, path: record.slice(tab + 1) };
+  });
+}
+
+/** Reads blobs in one call. Each name is an id or `TREE:PATH`; a missing one gives undefined. */
+export async function readBlobs(place: GitPlace, names: readonly string[]): Promise<(Buffer | undefined)[]> {
+  if (names.length === 0) return [];
+  const output = await gitBytes(place, ['cat-file', '--batch'], `${names.join('\n')}\n`);
+  let offset = 0;
+  return names.map(() => {
+    const headerEnd = output.indexOf('\n', offset);
+    const [, type, size] = /^[\da-f]+ (\w+) (\d+)$/.exec(output.toString('utf8', offset, headerEnd)) ?? [];
+    offset = headerEnd + 1;
+    if (size === undefined) return undefined;
+    const content = output.subarray(offset, offset + Number(size));
+    offset += content.length + 1;
+    return type === 'blob' ? content : undefined;
+  });
+}
+
+export async function readTexts(place: GitPlace, names: readonly string[]): Promise<(string | undefined)[]> {
+  return (await readBlobs(place, names)).map((blob) => blob && decodeText(blob));
+}
+
+export async function writeFileEntry(place: GitPlace, content: string | Buffer, mode?: string): Promise<Entry> {
+  return { mode: mode ?? MODE.file, id: await git(place, ['hash-object', '-w', '--no-filters', '--stdin'], content) };
+}
+
+/** Applies edits in order. An index would cost the size of the tree; fast-import costs the size of the change. */
+export async function editTree(place: GitPlace, tree: string, edits: readonly Edit[]): Promise<string> {
+  if (edits.length === 0) return tree;
+  const script = [
+    'commit refs/ratchet/unwritten',
+    'mark :1',
+    'committer Ratchet <ratchet@localhost> 0 +0000',
+    'data 0',
+    `M ${MODE.folder} ${tree} ""`,
+    ...edits.map(({ path, entry }) => (entry ? `M ${entry.mode} ${entry.id} ${quote(path)}` : `D ${quote(path)}`)),
+    '',
+    'ls :1 ""',
+    // A branch that is reset to nothing is never written.
+    'reset refs/ratchet/unwritten',
+    '',
+  ];
+  const listing = await git(place, ['fast-import', '--quiet'], script.join('\n'));
+  return listing.split(/\s/)[2] ?? tree;
+}
+
+function quote(path: string): string {
+  return `"${path.replace(/["\\]/g, String.raw`\$&`).replaceAll('\n', String.raw`\n`)}"`;
+}
