@@ -1,0 +1,119 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { decodeText, ifPresent } from '../base/files.ts';
+import { resolveChecks, type Check, type CheckSettings } from './checks.ts';
+import { detectStacks, detectedChecks } from './stacks/index.ts';
+import type { Detected } from './stacks/stack.ts';
+import type { TreeFiles } from './tree-files.ts';
+
+export const POLICY_FILE = 'ratchet.yaml';
+
+export interface Budget {
+  readonly attempts: number;
+  readonly minutes: number;
+  readonly usd: number;
+  readonly tokens?: number | undefined;
+}
+
+/** A catalogue name, or a command. */
+export type AgentSetting = string | { readonly acp: string } | { readonly command: string };
+
+export type McpServerSetting =
+  | { readonly command: string; readonly args?: readonly string[]; readonly env?: Readonly<Record<string, string>> }
+  | { readonly url: string; readonly headers?: Readonly<Record<string, string>> };
+
+export interface MetricSetting {
+  readonly run: string;
+  readonly direction: 'up' | 'down';
+  readonly tolerance?: number;
+}
+
+/** The keys of the policy that a task may set for itself. */
+export interface TaskOverrides {
+  readonly checks?: CheckSettings;
+  readonly budget?: Partial<Budget>;
+  readonly max_changed_lines?: number;
+  readonly protected_paths?: readonly string[];
+  readonly allowed_paths?: readonly string[];
+}
+
+export interface PolicyFile extends TaskOverrides {
+  readonly setup?: string;
+  readonly known_failures?: readonly string[];
+  readonly metrics?: Readonly<Record<string, MetricSetting>>;
+  readonly agent?: readonly AgentSetting[];
+  readonly watchdog_s?: number;
+  readonly mcp_servers?: Readonly<Record<string, McpServerSetting>>;
+  readonly network?: { readonly allow?: readonly string[] };
+  readonly env?: readonly string[];
+  readonly mounts?: readonly string[];
+  readonly copy?: readonly string[];
+  readonly trusted_keys?: readonly string[];
+}
+
+/** The policy with every key detected or defaulted. */
+export interface Policy {
+  readonly source: 'base' | 'checkout' | 'detected';
+  readonly stacks: readonly Detected[];
+  readonly setup: string | undefined;
+  readonly checks: readonly Check[];
+  readonly knownFailures: readonly string[];
+  readonly metrics: Readonly<Record<string, MetricSetting>>;
+  readonly maxChangedLines: number;
+  readonly protectedPaths: readonly string[];
+  /** Empty allows every path. */
+  readonly allowedPaths: readonly string[];
+  readonly agents: readonly AgentSetting[];
+  readonly budget: Budget;
+  readonly watchdogMs: number;
+  readonly mcpServers: Readonly<Record<string, McpServerSetting>>;
+  readonly allowedHosts: readonly string[];
+  /** Further variables and host paths that sandboxes get, and ignored files that workspaces get. */
+  readonly env: readonly string[];
+  readonly mounts: readonly string[];
+  readonly copy: readonly string[];
+  readonly trustedKeys: readonly string[];
+}
+
+/** Reads the policy from the base. Only where the base has none does the checkout's serve. */
+export async function loadPolicy(base: TreeFiles, checkout: string, overrides: TaskOverrides = {}): Promise<Policy> {
+  const [committed, stacks] = await Promise.all([base.text(POLICY_FILE), detectStacks(base)]);
+  const source = committed ?? (await ifPresent(readFile(join(checkout, POLICY_FILE)).then(decodeText)));
+  if (source === undefined) return resolvePolicy('detected', stacks, {}, overrides);
+  const { parsePolicyFile } = await import('./schemas.ts');
+  const file = parsePolicyFile(source, POLICY_FILE);
+  return resolvePolicy(committed === undefined ? 'checkout' : 'base', stacks, file, overrides);
+}
+
+export function resolvePolicy(
+  source: Policy['source'],
+  stacks: readonly Detected[],
+  file: PolicyFile,
+  task: TaskOverrides,
+): Policy {
+  return {
+    source,
+    stacks,
+    setup: file.setup,
+    checks: resolveChecks(detectedChecks(stacks), { ...file.checks, ...task.checks }),
+    knownFailures: file.known_failures ?? [],
+    metrics: file.metrics ?? {},
+    maxChangedLines: task.max_changed_lines ?? file.max_changed_lines ?? 800,
+    protectedPaths: [...(file.protected_paths ?? []), ...(task.protected_paths ?? [])],
+    allowedPaths: task.allowed_paths ?? file.allowed_paths ?? [],
+    agents: file.agent ?? [],
+    budget: {
+      attempts: task.budget?.attempts ?? file.budget?.attempts ?? 12,
+      minutes: task.budget?.minutes ?? file.budget?.minutes ?? 45,
+      usd: task.budget?.usd ?? file.budget?.usd ?? 5,
+      tokens: task.budget?.tokens ?? file.budget?.tokens,
+    },
+    watchdogMs: (file.watchdog_s ?? 600) * 1000,
+    mcpServers: file.mcp_servers ?? {},
+    allowedHosts: file.network?.allow ?? [],
+    env: file.env ?? [],
+    mounts: file.mounts ?? [],
+    copy: file.copy ?? [],
+    trustedKeys: file.trusted_keys ?? [],
+  };
+}

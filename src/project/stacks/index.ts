@@ -1,0 +1,39 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import type { TreeFiles } from '../tree-files.ts';
+import { nodeStack } from './node.ts';
+import { pythonStack } from './python.ts';
+import type { Detected, Stack } from './stack.ts';
+
+const STACKS: readonly Stack[] = [nodeStack, pythonStack];
+
+export const LITTER = STACKS.flatMap((stack) => stack.litter);
+export const REGISTRIES = STACKS.flatMap((stack) => stack.registries);
+
+const isInstalledName = picomatch(
+  STACKS.flatMap((stack) => stack.installed),
+  { dot: true },
+);
+
+export function isInstalled(path: string): boolean {
+  return isInstalledName(posix.basename(path));
+}
+
+export function isManifest(path: string): boolean {
+  const name = posix.basename(path);
+  return STACKS.some((stack) => stack.manifests.test(name));
+}
+
+export async function detectStacks(files: TreeFiles): Promise<Detected[]> {
+  return (await Promise.all(STACKS.map((stack) => stack.detect(files)))).filter((found) => found !== undefined);
+}
+
+/** Every stack's checks. Where two have one of a kind, the later one's carries its stack's name. */
+export function detectedChecks(stacks: readonly Detected[]): Record<string, string> {
+  const checks: Record<string, string> = {};
+  for (const stack of stacks) {
+    for (const [kind, run] of Object.entries(stack.checks))
+      checks[kind in checks ? `${stack.name}-${kind}` : kind] = run;
+  }
+  return checks;
+}

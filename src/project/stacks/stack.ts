@@ -1,0 +1,23 @@
+import type { TreeFiles } from '../tree-files.ts';
+
+/** What a project's own files say about how it is checked. */
+export interface Detected {
+  /** As shown to the user: npm, pnpm, python. */
+  readonly name: string;
+  /** Commands by the name of their kind: build, test, types, lint. */
+  readonly checks: Readonly<Record<string, string>>;
+  /** Installs the dependencies, for a checkout that lacks them. */
+  readonly install?: string | undefined;
+}
+
+export interface Stack {
+  detect(files: TreeFiles): Promise<Detected | undefined>;
+  /** Names of files and folders that an install leaves in the checkout, as ignore patterns. */
+  readonly installed: readonly string[];
+  /** Names that running the project leaves behind, which are never part of a candidate. */
+  readonly litter: readonly string[];
+  /** File names that decide what an install gives. */
+  readonly manifests: RegExp;
+  /** Hosts that an install reaches, unless the user's settings name others. */
+  readonly registries: readonly string[];
+}
