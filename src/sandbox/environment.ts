@@ -1,0 +1,12 @@
+import type { Env } from '../base/host.ts';
+
+/** Locale, and where toolchains and certificates are. None of these is a credential. */
+const ALLOWED =
+  /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|NVM_(DIR|BIN)|VOLTA_HOME|FNM_DIR|PNPM_HOME|COREPACK_HOME|BUN_INSTALL|ASDF_(DIR|DATA_DIR)|MISE_DATA_DIR|PYENV_(ROOT|VERSION)|VIRTUAL_ENV|CONDA_PREFIX|CARGO_HOME|RUSTUP_(HOME|TOOLCHAIN)|GO(ROOT|PATH|MODCACHE)|JAVA_HOME|(MAVEN|M2|GRADLE)_HOME|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE)$/;
+
+/** The part of the user's environment that a sandbox gets. A name in `also` may end in `*`. */
+export function allowedEnv(env: Env, also: readonly string[]): Env {
+  const isNamed = (name: string): boolean =>
+    also.some((wanted) => (wanted.endsWith('*') ? name.startsWith(wanted.slice(0, -1)) : name === wanted));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => ALLOWED.test(name) || isNamed(name)));
+}

@@ -1,0 +1,28 @@
+/** A place that confined code may connect to. */
+export interface HostRule {
+  /** A name or address. `*.example.com` covers every name below it. */
+  readonly host: string;
+  /** Without one, the two web ports. */
+  readonly port: number | undefined;
+}
+
+/** Reads `host`, `host:port` or a URL. */
+export function parseHostRule(text: string): HostRule {
+  const [, scheme, host = '', port] =
+    /^(?:(\w+):\/\/)?(?:[^/@]*@)?(\[[^\]]*\]|[^/:]*)(?::(\d+))?/.exec(text.trim()) ?? [];
+  const implied = scheme === 'http' ? 80 : scheme === 'https' ? 443 : undefined;
+  return { host: host.toLowerCase().replace(/^\[|\]$|\.$/g, ''), port: port ? Number(port) : implied };
+}
+
+export function isLoopback(host: string): boolean {
+  return ['localhost', '127.0.0.1', '::1'].includes(host);
+}
+
+export function allows(rules: readonly HostRule[], host: string, port: number): boolean {
+  return rules.some((rule) => {
+    const sameHost = rule.host.startsWith('*.')
+      ? host.endsWith(rule.host.slice(1))
+      : rule.host === host || (isLoopback(rule.host) && isLoopback(host));
+    return sameHost && (rule.port === undefined ? port === 80 || port === 443 : rule.port === port);
+  });
+}

@@ -1,0 +1,85 @@
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, normalize } from 'node:path';
+import { isInside } from '../base/files.ts';
+import type { Host } from '../base/host.ts';
+import { findProgram, searchPath } from '../base/programs.ts';
+import { isSystemPath } from './bubblewrap.ts';
+
+/** Version managers and package caches. Their credentials lie beside these folders, never in them. */
+const IN_HOME = `.nvm .volta .fnm .nodenv .bun/bin .asdf .tool-versions .pyenv .rustup .sdkman .cache/node/corepack
+  .local/lib .local/share/fnm .local/share/mise .local/share/pnpm .local/share/pipx .local/share/pypoetry
+  .local/share/uv/python .local/share/uv/tools .cache/pypoetry/virtualenvs .config/mise/config.toml`.split(/\s+/);
+const ELSEWHERE = ['/nix/store', '/opt/homebrew', '/home/linuxbrew/.linuxbrew'];
+const NAMED_BY =
+  /^(NVM_DIR|VOLTA_HOME|FNM_DIR|PNPM_HOME|COREPACK_HOME|ASDF_\w*DIR|MISE_DATA_DIR|PYENV_ROOT|RUSTUP_HOME|GOROOT|JAVA_HOME|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE)$/;
+
+/** Any of these beside `bin` shows that the folder is one tool's whole installation. */
+const INSTALL_MARKS = [
+  'pyvenv.cfg',
+  'conda-meta',
+  'lib/node_modules',
+  'include/node',
+  'libexec',
+  'release',
+  'pkg/tool',
+];
+
+/** Programs that commands start without naming them. */
+const IMPLIED = ['node', 'npm', 'npx', 'pnpm', 'yarn', 'bun', 'python3', 'python', 'git', 'bash'];
+
+/** The toolchains of this machine that lie outside the system folders. */
+export function toolchainPaths(host: Host): string[] {
+  const named = Object.entries(host.env).flatMap(([name, path]) => (NAMED_BY.test(name) && path ? [path] : []));
+  return [
+    ...IN_HOME.map((path) => join(host.home, path)),
+    ...ELSEWHERE,
+    ...named,
+    ...searchPath(host.env).map((folder) => installationOf(folder, host.home) ?? folder),
+    ...[process.execPath, ...IMPLIED].flatMap((program) => programPaths(program, host)),
+  ];
+}
+
+/** What must be mounted for a program to run: itself and, through any link, its installation. */
+export function programPaths(program: string, host: Host): string[] {
+  const file = program.includes('/') ? program : findProgram(program, host.env);
+  if (!file || !isAbsolute(file) || !existsSync(file)) return [];
+  const real = realpathSync(file);
+  const named = installationOf(dirname(file), host.home);
+  // A link that is mounted on its own becomes a plain file, so its folder serves where it is on the PATH.
+  return [named ?? (program.includes('/') ? file : dirname(file)), installationOf(dirname(real), host.home) ?? real];
+}
+
+function installationOf(folder: string, home: string): string | undefined {
+  const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
+  if (packages) return packages;
+  const prefix = dirname(folder);
+  if (basename(folder) !== 'bin' || isInside(prefix, join(home, '.local'))) return undefined;
+  const hasPython = (): boolean =>
+    existsSync(join(prefix, 'lib')) && readdirSync(join(prefix, 'lib')).some((name) => name.startsWith('python'));
+  return INSTALL_MARKS.some((mark) => existsSync(join(prefix, mark))) || hasPython() ? prefix : undefined;
+}
+
+/**
+ * The fewest mounts that cover `paths`. A folder that holds the home folder or the checkout is no toolchain, whatever
+ * the PATH says, and what lies in the checkout comes with the workspace.
+ */
+export function coveringMounts(paths: readonly string[], home: string, checkout: string): string[] {
+  const wanted = [...new Set(paths.map((path) => normalize(path).replace(/(?<=.)\/$/, '')))].filter((path) => {
+    if (!isAbsolute(path) || isSystemPath(path) || !existsSync(path) || isInside(checkout, path)) return false;
+    const real = realpathSync(path);
+    return !path.startsWith('/etc/ssl/certs') && !isInside(real, home) && !isInside(real, checkout);
+  });
+  return wanted.filter((path) => !wanted.some((other) => other !== path && isInside(other, path)));
+}
+
+const INTERPRETER = /^(sh|bash|zsh|node|bun|deno|tsx|python[\d.]*|ruby|perl)$/;
+
+/** The programs that a shell command starts, and the scripts that it hands to interpreters. Never its data files. */
+export function programsIn(command: string): string[] {
+  return command.split(/&&|[;|\n(]/).flatMap((part) => {
+    const words = (part.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/s, '$2'));
+    const [program, script] = words.filter((word) => !/^(\w+=|exec$|env$)/.test(word));
+    if (program === undefined) return [];
+    return INTERPRETER.test(basename(program)) && script?.startsWith('/') ? [program, script] : [program];
+  });
+}

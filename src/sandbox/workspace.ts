@@ -1,0 +1,193 @@
+import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { delimiter, join, relative } from 'node:path';
+import { packagePath } from '../base/assets.ts';
+import { isInside, readUntrusted, removeFolder } from '../base/files.ts';
+import type { Env, Host } from '../base/host.ts';
+import { capture, type CaptureOptions, type ProcessResult } from '../base/output.ts';
+import { startProcess, type RunningProcess } from '../base/process.ts';
+import { searchPath } from '../base/programs.ts';
+import { isSystemPath } from './bubblewrap.ts';
+import type { Mount, Sandbox } from './confinement.ts';
+import type { Fork } from './fork.ts';
+import { isLoopback, parseHostRule } from './hosts.ts';
+import { coveringMounts, programPaths } from './toolchains.ts';
+
+/** What all workspaces of one project share. */
+export interface Surroundings {
+  readonly sandbox: Sandbox;
+  readonly host: Host;
+  readonly checkout: string;
+  readonly env: Env;
+  /** Host paths to mount read-only. */
+  readonly visible: readonly string[];
+  /** Folders to hide even where they lie inside a mount. */
+  readonly secret: readonly string[];
+  /** Folders of the workspace that go first on the PATH. */
+  readonly binFolders: readonly string[];
+}
+
+/** One folder under its two names. */
+export interface SharedFolder {
+  readonly onHost: string;
+  readonly inside: string;
+}
+
+export interface Command {
+  readonly argv: readonly string[];
+  /** Relative to the workspace's top. */
+  readonly cwd?: string | undefined;
+  readonly env?: Env | undefined;
+  /** Folders, as seen inside, that go first on the PATH. */
+  readonly pathPrefix?: readonly string[] | undefined;
+  /** Names or paths of programs on the host to mount, with their installations. */
+  readonly programs?: readonly string[] | undefined;
+  /** The host's whole network, or these hosts (`name`, `name:port`, `*.name` or a URL). By default none. */
+  readonly network?: 'host' | readonly string[] | undefined;
+  readonly onBlocked?: ((host: string) => void) | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** A fork of a tree in which commands run confined, one at a time. */
+export class Workspace {
+  readonly fork: Fork;
+  /** An empty home folder that lasts as long as the workspace. */
+  readonly home: SharedFolder;
+  /** For reports and the outbox. Read it with `readUntrusted`. */
+  readonly exchange: SharedFolder;
+  /** Where Ratchet's hooks are, as seen inside. */
+  readonly hooks: string;
+  readonly #temp: SharedFolder;
+  readonly #around: Surroundings;
+
+  constructor(fork: Fork, around: Surroundings) {
+    this.fork = fork;
+    this.#around = around;
+    this.home = this.#shared(join(fork.folder, 'home'), around.host.home === '/' ? '/home/user' : around.host.home);
+    this.exchange = this.#shared(join(fork.folder, 'exchange'), '/ratchet/exchange');
+    this.#temp = this.#shared(join(fork.folder, 'tmp'), '/tmp');
+    this.hooks = this.#shared(packagePath('dist/hooks'), '/ratchet/hooks').inside;
+  }
+
+  /** Where commands see the tree: at the checkout's own path, wherever the sandbox can do that. */
+  get path(): string {
+    return this.fork.path;
+  }
+
+  async prepare(): Promise<this> {
+    await Promise.all([this.home, this.exchange, this.#temp].map(({ onHost }) => mkdir(onHost, { recursive: true })));
+    return this;
+  }
+
+  async start(command: Command): Promise<RunningProcess> {
+    const { sandbox, host } = this.#around;
+    const way = await this.#wayOut(command);
+    const cwd = join(this.path, command.cwd ?? '.');
+    const mounts = [...this.#mounts(command), ...way.mounts];
+    // The shell changes folder, so that a missing one is the command's failure and not the sandbox's.
+    const inner = ['/bin/sh', '-c', 'cd -- "$0" && exec "$@"', cwd, ...way.prefix, ...command.argv];
+    const argv = sandbox.confine({ argv: inner, cwd: '/', mounts, hostNetwork: command.network === 'host' });
+    const signal = AbortSignal.any([host.signal, ...(command.signal ? [command.signal] : [])]);
+    try {
+      const running = startProcess({ argv, cwd: this.fork.folder, env: this.#env(command), signal });
+      return { ...running, exited: running.exited.finally(way.close) };
+    } catch (error) {
+      await way.close();
+      throw error;
+    }
+  }
+
+  /** Rejects where the host's or the command's signal was aborted. */
+  async run(command: Command & CaptureOptions): Promise<ProcessResult> {
+    const result = await capture(await this.start(command), command);
+    this.#around.host.signal.throwIfAborted();
+    return result;
+  }
+
+  /** A file that a command wrote into the tree. */
+  readWritten(path: string, maxBytes: number): Promise<Buffer | undefined> {
+    return readUntrusted(this.fork.writtenRoot, path, maxBytes);
+  }
+
+  async dispose(): Promise<void> {
+    await this.fork.release();
+    await removeFolder(this.fork.folder);
+  }
+
+  #shared(onHost: string, inside: string): SharedFolder {
+    return { onHost, inside: this.#around.sandbox.hasNamespaces ? inside : onHost };
+  }
+
+  #mounts({ programs = [] }: Command): Mount[] {
+    const { host, checkout, visible, secret } = this.#around;
+    const wanted = [...visible, ...programs.flatMap((program) => programPaths(program, host))];
+    const readable = coveringMounts(wanted, host.home, checkout);
+    const exposed = secret.filter((path) => isSystemPath(path) || readable.some((folder) => isInside(folder, path)));
+    const write = ({ onHost, inside }: SharedFolder): Mount => ({ kind: 'write', source: onHost, at: inside });
+    return [
+      write(this.#temp),
+      write(this.home),
+      ...readable.map((path): Mount => ({ kind: 'read', source: path, at: path })),
+      ...exposed.map((at): Mount => ({ kind: 'hide', at })),
+      ...this.fork.mounts,
+      { kind: 'read', source: packagePath('dist/hooks'), at: this.hooks },
+      write(this.exchange),
+    ];
+  }
+
+  #env({ env, pathPrefix = [] }: Command): Env {
+    const { host, checkout, binFolders } = this.#around;
+    const inWorkspace = (path: string): string =>
+      isInside(checkout, path) ? join(this.path, relative(checkout, path)) : path;
+    const path = [
+      ...pathPrefix,
+      ...binFolders.map((folder) => join(this.path, folder)),
+      ...searchPath(host.env).map(inWorkspace),
+    ];
+    return {
+      ...this.#around.env,
+      PATH: path.join(delimiter),
+      HOME: this.home.inside,
+      TMPDIR: this.#temp.inside,
+      TERM: 'dumb',
+      npm_config_update_notifier: 'false',
+      // Away from the checkout's path, an editable install would still import the checkout.
+      ...(this.path === checkout ? {} : { PYTHONPATH: [join(this.path, 'src'), this.path].join(delimiter) }),
+      ...env,
+    };
+  }
+
+  /** The proxy and the bridge to it, for a command that may reach some hosts. */
+  async #wayOut({ network = [], onBlocked }: Command): Promise<WayOut> {
+    const { sandbox, host } = this.#around;
+    if (network === 'host' || network.length === 0 || sandbox.kind === 'none') {
+      return { prefix: [], mounts: [], close: () => Promise.resolve() };
+    }
+    const rules = network.map(parseHostRule);
+    // A socket's path holds about 100 bytes, which a folder in the git directory may exceed.
+    const folder = this.#shared(await realpath(await mkdtemp(join(tmpdir(), 'ratchet-'))), '/ratchet/network');
+    const { startProxy } = await import('./proxy.ts');
+    const socketPath = join(folder.onHost, 'proxy');
+    const stop = await startProxy({ socketPath, rules, env: host.env, onBlocked: (name) => onBlocked?.(name) });
+    const ports = sandbox.hasNamespaces ? rules.flatMap((rule) => (isLoopback(rule.host) && rule.port) || []) : [];
+    return {
+      prefix: [
+        process.execPath,
+        join(this.hooks, 'bridge.cjs'),
+        join(folder.inside, 'proxy'),
+        [...new Set(ports)].join(),
+      ],
+      mounts: [{ kind: 'write', source: folder.onHost, at: folder.inside }],
+      close: () => {
+        stop();
+        return rm(folder.onHost, { recursive: true, force: true });
+      },
+    };
+  }
+}
+
+interface WayOut {
+  readonly prefix: readonly string[];
+  readonly mounts: readonly Mount[];
+  readonly close: () => Promise<void>;
+}
