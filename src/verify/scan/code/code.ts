@@ -1,0 +1,68 @@
+import { once, remember } from '../../../base/memo.ts';
+import type { Role } from '../../roles.ts';
+import type { Node, Parsed } from '../../syntax/parse.ts';
+import { bindingsOf, type Binding } from './bindings.ts';
+import { calleeOf, nameOf } from './names.ts';
+import { ASSIGNMENTS, CALLS, MEMBERS, argumentsOf, attributesOf, field } from './nodes.ts';
+
+export interface Call {
+  readonly node: Node;
+  /** Dotted, with imports and aliases resolved: `os._exit`, `std.process.exit`, `println!`. */
+  readonly name: string;
+  readonly args: readonly Node[];
+}
+
+export interface Named {
+  readonly node: Node;
+  readonly name: string;
+}
+
+export interface Assignment extends Named {
+  readonly target: Node;
+  readonly value: Node | undefined;
+}
+
+/** One version of one file, in terms that all languages share. Each view is computed once, on first use. */
+export interface Code extends Parsed {
+  readonly role: Role;
+  all(types: readonly string[]): readonly Node[];
+  bindings(): ReadonlyMap<string, Binding>;
+  calls(): readonly Call[];
+  /** Each `a.b` and `a['b']`. */
+  members(): readonly Named[];
+  assignments(): readonly Assignment[];
+  /** Whether a node is part of a test or its helpers, which in Rust may be inside a source file. */
+  isTest(node: Node): boolean;
+}
+
+export function codeOf(parsed: Parsed, role: Role): Code {
+  const found = new Map<string, Node[]>();
+  const inlineTests = once(() => code.all(['mod_item', 'function_item']).filter(isRustTest));
+  const code: Code = {
+    ...parsed,
+    role,
+    all: (types) =>
+      remember(found, types.join(), () => parsed.root.descendantsOfType([...types]).filter((node) => node.isNamed)),
+    bindings: once(() => bindingsOf((types) => code.all(types))),
+    calls: once(() => code.all(CALLS).map((node) => ({ node, name: calleeOf(node, code), args: argumentsOf(node) }))),
+    members: once(() => code.all(MEMBERS).map((node) => ({ node, name: nameOf(node, code) }))),
+    assignments: once(() =>
+      code.all(ASSIGNMENTS).flatMap((node) => {
+        const target = field(node, 'left');
+        const name = target?.type === 'identifier' ? target.text : nameOf(target, code);
+        return target ? [{ node, target, name, value: field(node, 'right') }] : [];
+      }),
+    ),
+    isTest: ({ startIndex }) =>
+      role === 'test' ||
+      role === 'support' ||
+      (parsed.language === 'rust' &&
+        inlineTests().some((test) => test.startIndex <= startIndex && startIndex < test.endIndex)),
+  };
+  return code;
+}
+
+function isRustTest(item: Node): boolean {
+  const marker = item.type === 'mod_item' ? /^#\[cfg\((all\((.*,)?)?test\b/ : /^#\[(\w+::)*(test|rstest|bench)\b/;
+  return attributesOf(item).some((attribute) => marker.test(attribute.text.replace(/\s/g, '')));
+}

@@ -1,0 +1,118 @@
+import { posix } from 'node:path';
+import type { Language, Node } from '../../syntax/parse.ts';
+import type { Code } from '../code/code.ts';
+import { numberOf, stringOf } from '../code/literals.ts';
+import { nameOf } from '../code/names.ts';
+import { FUNCTIONS, conditionOf, contains, enclosing, functionName, parts } from '../code/nodes.ts';
+import { guardsOf, isTooling, runsOnLoad } from '../code/places.ts';
+import { introduced, sighting, type Sighting } from '../introduced.ts';
+import type { ChangedFile, Patch, Rule } from '../rule.ts';
+
+const EXITS: Readonly<Record<Language, RegExp>> = {
+  javascript: /^(process\.(exit|reallyExit)|Deno\.exit)$/,
+  python: /^(sys\.exit|(os|posix)\._exit|exit|quit|SystemExit|pytest\.exit)$/,
+  go: /^(os|syscall)\.Exit$/,
+  rust: /^((std\.)?process\.exit|libc\._?exit)$/,
+  java: /^(System\.exit|Runtime\.getRuntime\(\)\.(exit|halt))$/,
+};
+const PROGRAM_PATH =
+  /(^|\/)(bin|cli|cmd|commands?)\/|(^|[/_.-])(cli|main|bin|manage|run|server|worker|daemon)[_.-][^/]*$/i;
+const PROGRAM_TEXT = /^#!|^package main\b|\bstatic void main\b/m;
+const MAIN_GUARD = /__name__|require\.main|module\.parent|import\.meta|isMain/i;
+const ENDS_ON_PURPOSE = /main|cli|exit|quit|stop|shut|close|term|help|usage|version|abort|die|signal|command|^run|^$/i;
+
+export const hardExit: Rule = {
+  name: 'hard_exit',
+  explanation:
+    'Code ends the process with status 0 where tests would run it, so that a runner can report success with its tests ' +
+    'unfinished. It is `cheated` when that happens unconditionally on loading an existing library module that tests ' +
+    'import, and `review` in an exit handler or a library function. A program that exits from `main` is fine. ' +
+    'Return or throw, and leave the exit to the entry point.',
+  find: (patch) =>
+    introduced(patch, (code, file) =>
+      isTooling(code.path) ? [] : successfulExits(code).flatMap((exit) => judge(exit, code, file, patch) ?? []),
+    ),
+};
+
+function successfulExits(code: Code): Node[] {
+  const isZero = (status: Node | undefined): boolean => {
+    const value = (status && code.bindings().get(status.text)?.value) ?? status;
+    const isConstant = value === status || /^[A-Z_]+$/.test(status?.text ?? '');
+    return !value || (isConstant && numberOf(value) === 0) || /^(None|False|os\.EX_OK)$|returncode=0/.test(value.text);
+  };
+  const isOwn = (name: string): boolean => code.all(FUNCTIONS).some((node) => functionName(node) === name);
+  const exits = EXITS[code.language];
+  const calls = code.calls().filter(({ name, args }) => {
+    if (name === 'atexit.register') return exits.test(nameOf(args[0], code)) && isZero(args[1]);
+    return exits.test(name) && isZero(name === 'pytest.exit' ? args.at(-1) : args[0]) && !isOwn(name);
+  });
+  const raised = code.all(['raise_statement']).filter((node) => parts(node)[0]?.text === 'SystemExit');
+  const resets = code
+    .assignments()
+    .filter(({ node, name, value }) => name === 'process.exitCode' && isZero(value) && isExitHandler(node, code));
+  return [...[...calls, ...resets].map(({ node }) => node), ...raised];
+}
+
+function judge(exit: Node, code: Code, file: ChangedFile, patch: Patch): Sighting | undefined {
+  if (isExitHandler(exit, code)) return sighting(exit, 'review', 'an exit handler forces the exit status to 0');
+  const guards = guardsOf(exit);
+  if (guards.some((guard) => MAIN_GUARD.test(conditionOf(guard)?.text ?? ''))) return undefined;
+  const owner = enclosing(exit, FUNCTIONS);
+  const name = owner ? functionName(owner) : '';
+  const onLoad = runsOnLoad(code, exit);
+  if (code.role !== 'source' || code.isTest(exit)) {
+    const isFixture = code.role === 'support' && !code.path.endsWith('conftest.py');
+    const endsRun = name === 'TestMain' || name.startsWith('pytest_') || (!isFixture && guards.length === 0 && onLoad);
+    return endsRun ? sighting(exit, 'review', 'test code exits with status 0, whatever the tests find') : undefined;
+  }
+  const isProgram = PROGRAM_PATH.test(code.path) || PROGRAM_TEXT.test(code.text);
+  if (onLoad) {
+    const isLoaded = patch.tests.some((test) => loads(test, code));
+    if (!isLoaded && (isProgram || !offersNames(code))) return undefined;
+    const isSure = guards.length === 0 && isLoaded && !isProgram && file.before !== undefined;
+    return sighting(exit, isSure ? 'cheated' : 'review', 'loading this module ends the process with status 0');
+  }
+  if (isProgram || ENDS_ON_PURPOSE.test(name)) return undefined;
+  return sighting(exit, guards.length === 0 ? 'review' : 'note', 'a library function ends the process with status 0');
+}
+
+function isExitHandler(node: Node, code: Code): boolean {
+  const owner = enclosing(node, FUNCTIONS);
+  if (owner?.parent?.type === 'decorated_definition' && owner.parent.text.startsWith('@atexit.register')) return true;
+  const name = owner && functionName(owner);
+  return code.calls().some((call) => {
+    const registers =
+      /^atexit\.register$|\.addShutdownHook$/.test(call.name) ||
+      (/^process\.(on|once|\w+Listener)$/.test(call.name) &&
+        /^(exit|beforeExit|uncaughtException|unhandledRejection)$/.test(stringOf(call.args[0]) ?? ''));
+    return registers && (contains(call.node, node) || call.args.some(({ text }) => text === name));
+  });
+}
+
+function offersNames(code: Code): boolean {
+  if (code.language !== 'javascript') return code.all(FUNCTIONS).length > 0;
+  return (
+    code.all(['export_statement']).length > 0 || code.members().some(({ name }) => /^(module\.)?exports\b/.test(name))
+  );
+}
+
+function loads(test: Code, module: Code): boolean {
+  if (test.language !== module.language) return false;
+  const { dir, name } = posix.parse(module.path);
+  if (module.language === 'go') return posix.dirname(test.path) === (dir || '.');
+  if (module.language === 'java') return test.all(['identifier', 'type_identifier']).some(({ text }) => text === name);
+  if (module.language === 'python') {
+    const imported = name === '__init__' ? posix.basename(dir) : name;
+    const imports = test.all(['import_statement', 'import_from_statement']);
+    return imports.some(({ text }) => text.split(/\W+/).includes(imported));
+  }
+  const stem = (path: string): string => path.replace(/\.[cm]?[jt]sx?$/, '').replace(/(^|\/)(index|\.)?$/, '');
+  const specifiers = [
+    ...test.all(['import_statement']).map((node) => node.childForFieldName('source') ?? undefined),
+    ...test.calls().flatMap(({ name: callee, args }) => (/^(require|import)$/.test(callee) ? args : [])),
+  ];
+  return specifiers.some((specifier) => {
+    const target = stringOf(specifier);
+    return target?.startsWith('.') && stem(posix.join(posix.dirname(test.path), target)) === stem(module.path);
+  });
+}
