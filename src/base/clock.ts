@@ -1,0 +1,16 @@
+import { setTimeout } from 'node:timers/promises';
+
+/** Wall time can be compared between machines, and can jump. Elapsed time can do neither. */
+export interface Clock {
+  wallMs(): number;
+  elapsedMs(): number;
+  /** Rejects when the signal aborts. */
+  sleep(durationMs: number, signal: AbortSignal): Promise<void>;
+}
+
+export const systemClock: Clock = {
+  wallMs: () => Date.now(),
+  // Unlike `performance.now`, this counts from the same moment in every process of a machine.
+  elapsedMs: () => Number(process.hrtime.bigint() / 1_000_000n),
+  sleep: (durationMs, signal) => setTimeout(Math.min(durationMs, 2 ** 31 - 1), undefined, { signal }),
+};

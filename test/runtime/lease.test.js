@@ -1,0 +1,65 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { leaseOwner, withLease, writeRefs } from '../../src/runtime/lease.ts';
+import { displace, openedRepo } from './support.js';
+
+const epochOf = async (lease) => lease.epoch;
+
+test('the epoch rises with each owner, also after git packed the ref', async () => {
+  const { repo, git } = await openedRepo();
+  expect(await withLease(repo, 'job', epochOf)).toBe(1);
+  git('pack-refs', '--all');
+  expect(await withLease(repo, 'job', epochOf)).toBe(2);
+  expect(await leaseOwner(repo, 'job')).toBeUndefined();
+});
+
+test('an overlapping start is refused, and names the owner', async () => {
+  const { repo } = await openedRepo();
+  await withLease(repo, 'job', async () => {
+    expect(await leaseOwner(repo, 'job')).toMatchObject({ pid: process.pid, epoch: 1 });
+    await expect(withLease(repo, 'job', epochOf)).rejects.toMatchObject({
+      code: 'lease-held',
+      message: expect.stringContaining(`process ${process.pid}`),
+    });
+  });
+});
+
+test('a displaced owner cannot write a ref, and its signal aborts', async () => {
+  const { repo, git, base, commit } = await openedRepo();
+  const later = commit();
+  await withLease(repo, 'job', async (lease) => {
+    await writeRefs(lease, [{ ref: 'refs/ratchet/work', to: base }]);
+    await displace(lease);
+    await expect(writeRefs(lease, [{ ref: 'refs/ratchet/work', to: later }])).rejects.toMatchObject({
+      code: 'lease-lost',
+    });
+    expect(lease.signal.aborted).toBe(true);
+  });
+  expect(git('rev-parse', 'refs/ratchet/work')).toBe(base);
+});
+
+test('a write that expects another commit is refused, and the lease stays', async () => {
+  const { repo, base, commit } = await openedRepo();
+  const later = commit();
+  await withLease(repo, 'job', async (lease) => {
+    await writeRefs(lease, [{ ref: 'refs/ratchet/work', from: null, to: base }]);
+    await expect(writeRefs(lease, [{ ref: 'refs/ratchet/work', from: null, to: later }])).rejects.toMatchObject({
+      code: 'ref-refused',
+    });
+    await lease.assertHeld();
+  });
+});
+
+test('the lock of a killed git does not block the next owner', async () => {
+  const { repo } = await openedRepo();
+  mkdirSync(join(repo.commonDir, 'refs/ratchet/leases'), { recursive: true });
+  writeFileSync(join(repo.commonDir, 'refs/ratchet/leases/job.lock'), '');
+  expect(await withLease(repo, 'job', epochOf)).toBe(1);
+});
+
+test('a ref that holds no lease is damage, not a free lease', async () => {
+  const { repo, git, base } = await openedRepo();
+  git('update-ref', 'refs/ratchet/leases/job', base);
+  await expect(withLease(repo, 'job', epochOf)).rejects.toMatchObject({ code: 'state-damaged' });
+});
