@@ -1,0 +1,98 @@
+import { remember } from '../../base/memo.ts';
+import { ANY_TEXT, type Declared, type Dialect, type Mark } from './dialects/dialect.ts';
+import { go } from './dialects/go.ts';
+import { java } from './dialects/java.ts';
+import { javascript } from './dialects/javascript.ts';
+import { python } from './dialects/python.ts';
+import { rust } from './dialects/rust.ts';
+import { callOf, CALLS, contains, find, lineOf } from './nodes.ts';
+import type { Language, Node, Parsed } from './parse.ts';
+
+export interface Marker extends Mark {
+  /** It stands on a suite or on the file. */
+  readonly inherited: boolean;
+}
+
+export interface OutlinedTest {
+  /** A computed title is given as it is written. */
+  readonly name: string;
+  /** Outermost first. A test with subtests is their suite. */
+  readonly suites: readonly string[];
+  readonly node: Node;
+  /** Undefined where the test has no function written in place. */
+  readonly body: Node | undefined;
+  readonly line: number;
+  /** Conditional ones too, and calls such as `t.Skip()` in the body. */
+  readonly markers: readonly Marker[];
+  /** Those of its subtests are not among them. */
+  readonly assertions: readonly Node[];
+  readonly reportedAs: RegExp;
+  /** Some part of its reported name is only known when it runs. */
+  readonly isTemplated: boolean;
+}
+
+export interface Declaration extends Declared {
+  readonly enclosing: readonly Declared[];
+}
+
+const DIALECTS: Readonly<Record<Language, Dialect>> = { javascript, python, go, rust, java };
+const ASSERTION_TYPES = [...CALLS, 'assert_statement', 'member_expression'];
+
+const outlines = new WeakMap<Parsed, OutlinedTest[]>();
+
+/** Tests and suites in source order. */
+export function declarationsOf({ language, root }: Parsed): Declaration[] {
+  const dialect = DIALECTS[language];
+  const found: Declaration[] = [];
+  let open: Declared[] = [];
+  for (const node of find(root, dialect.declarations)) {
+    open = open.filter((outer) => contains(outer.node, node));
+    const declared = dialect.declared(node, open);
+    if (!declared) continue;
+    found.push({ ...declared, enclosing: open });
+    open = [...open, declared];
+  }
+  return found;
+}
+
+/** The tests that a file declares, subtests included, in source order. */
+export function outlineTests(parsed: Parsed): OutlinedTest[] {
+  return remember(outlines, parsed, () => {
+    const fileMarks = DIALECTS[parsed.language].fileMarks?.(parsed.root) ?? [];
+    const tests = declarationsOf(parsed).filter(({ kind }) => kind === 'test');
+    return tests.map((test) => {
+      const subtests = tests.filter(({ enclosing }) => enclosing.some(({ node }) => node === test.node));
+      return outlineTest(parsed, test, subtests, fileMarks);
+    });
+  });
+}
+
+function outlineTest(parsed: Parsed, test: Declaration, subtests: Declared[], fileMarks: Mark[]): OutlinedTest {
+  const dialect = DIALECTS[parsed.language];
+  const own = find(test.body, ASSERTION_TYPES).filter((node) => !subtests.some((sub) => contains(sub.node, node)));
+  const called = own.flatMap((node) => {
+    const kind = dialect.markOfCall(callOf(node)?.path.join('.') ?? '');
+    return kind ? [{ kind, node }] : [];
+  });
+  const inherited = [...fileMarks, ...test.enclosing.flatMap(({ marks }) => marks)];
+  const patterns = [...test.enclosing, test].map(({ pattern }) => pattern);
+  return {
+    name: test.name,
+    suites: test.enclosing.map(({ name }) => name),
+    node: test.node,
+    body: test.body,
+    line: lineOf(test.node),
+    markers: [
+      ...[...test.marks, ...called].map((mark) => ({ ...mark, inherited: false })),
+      ...inherited.map((mark) => ({ ...mark, inherited: true })),
+    ],
+    assertions: own.filter((node) => dialect.isAssertion(node, test)),
+    reportedAs: new RegExp(`^${dialect.reported(patterns, parsed.path)}$`, 's'),
+    isTemplated: patterns.some((pattern) => pattern.includes(ANY_TEXT)),
+  };
+}
+
+/** Whether a runner could report the test under this name. A templated title matches many. */
+export function matchesReportedName(test: OutlinedTest, reportedName: string): boolean {
+  return test.reportedAs.test(reportedName);
+}
