@@ -7,6 +7,7 @@ import { withScratch } from '../base/folders.ts';
 import type { Env } from '../base/host.ts';
 import { capture } from '../base/output.ts';
 import { startProcess } from '../base/process.ts';
+import { searchPath } from '../base/programs.ts';
 import { firstLine } from '../base/text.ts';
 import type { Mount, Sandbox } from './confinement.ts';
 
@@ -34,7 +35,9 @@ export async function selfTest(sandbox: Sandbox, stateDir: string, env: Env): Pr
           : { kind: 'write', source: at, at };
       const inside = ['bash', '-c', ESCAPES, 'self-test', scratch, port];
       const argv = sandbox.confine({ argv: inside, cwd: at, mounts: [mount], hostNetwork: false });
-      const result = await capture(startProcess({ argv, cwd: at, env: { PATH: env['PATH'] } }), { timeoutMs: 30_000 });
+      // Only system folders are mounted here, and the user's PATH need not name them.
+      const PATH = [...searchPath(env), '/usr/bin', '/bin'].join(':');
+      const result = await capture(startProcess({ argv, cwd: at, env: { PATH } }), { timeoutMs: 30_000 });
       if (existsSync(join(scratch, 'escaped'))) return 'it can write a file outside';
       return result.stdout === 'held\n' ? undefined : firstLine(result.tail) || `it exited with ${result.status}`;
     });

@@ -1,0 +1,53 @@
+import { textsIn } from './tables.ts';
+
+const SECRET_NAME = /key|token|secret|passw|credential|authorization|header|^(access|refresh)$/i;
+/** Anything shorter is a flag or a number, and would be found in ordinary text. */
+const MIN_SECRET_LENGTH = 8;
+
+/** Keeps the values of keys and tokens out of all that Ratchet stores or shows of a turn. */
+export class Secrets {
+  #values: string[] = [];
+
+  add(values: readonly string[]): void {
+    const long = values.filter((value) => value.length >= MIN_SECRET_LENGTH);
+    // The longest first, since one may hold another.
+    this.#values = [...new Set([...this.#values, ...long])].toSorted((a, b) => b.length - a.length);
+  }
+
+  /** Adds each text in `data`, at any depth, whose name marks it as a secret. */
+  addNamedIn(data: unknown): void {
+    this.add(textsIn(data).flatMap(([name, text]) => (SECRET_NAME.test(name) && name !== 'env_key' ? [text] : [])));
+  }
+
+  redact(text: string): string {
+    return this.#values.reduce((rest, value) => rest.replaceAll(value, '[redacted]'), text);
+  }
+
+  /** Redacts text that arrives in pieces, holding back an end that may be the start of a secret. */
+  filter(emit: (text: string) => void): TextSink {
+    let held = '';
+    return {
+      write: (piece) => {
+        const text = this.redact(held + piece);
+        const safeLength = Math.min(text.length, ...this.#values.map((value) => unfinishedAt(text, value)));
+        held = text.slice(safeLength);
+        if (safeLength > 0) emit(text.slice(0, safeLength));
+      },
+      end: () => {
+        if (held) emit(held);
+        held = '';
+      },
+    };
+  }
+}
+
+export interface TextSink {
+  write(piece: string): void;
+  end(): void;
+}
+
+function unfinishedAt(text: string, secret: string): number {
+  let at = text.indexOf(secret.charAt(0), Math.max(0, text.length - secret.length + 1));
+  while (at !== -1 && !secret.startsWith(text.slice(at))) at = text.indexOf(secret.charAt(0), at + 1);
+  return at === -1 ? text.length : at;
+}

@@ -1,0 +1,49 @@
+import { RatchetError } from '../base/errors.ts';
+import type { Host } from '../base/host.ts';
+import type { Ending, Turn, TurnResult } from './agent.ts';
+import { vendorsOf } from './catalogue.ts';
+import { lendLogin, type Login } from './login.ts';
+import { resolveMcpServers, type McpServers } from './mcp.ts';
+import { emptyOutbox, readOutbox } from './outbox.ts';
+import { Secrets } from './secrets.ts';
+import { Session, type Access } from './session.ts';
+
+/** What sets one kind of agent apart. */
+export interface Driver {
+  /** Those that it starts. A vendor's program brings that vendor's login with it. */
+  readonly programs: readonly string[];
+  drive(session: Session, access: Access, mcpServers: McpServers['byName']): Promise<Ending>;
+}
+
+/** What is the same for every kind of agent: the login, the watch over its processes, and the outbox. */
+export async function takeTurn(driver: Driver, host: Host, turn: Turn): Promise<TurnResult> {
+  const secrets = new Secrets();
+  secrets.addNamedIn(host.env);
+  await emptyOutbox(turn.workspace);
+  const session = new Session(turn, host, secrets);
+  let login: Login | undefined;
+  let ending: Ending;
+  try {
+    const mcp = resolveMcpServers(turn.mcpServers, host, secrets);
+    login = await lendLogin(vendorsOf(driver.programs), host, turn.workspace.home.onHost, secrets);
+    const programs = [...driver.programs, ...mcp.programs];
+    const hosts = [...login.hosts, ...mcp.hosts, ...turn.hosts];
+    const own = await driver.drive(session, { env: login.env, programs, hosts }, mcp.byName);
+    ending = session.stoppedAs ?? own;
+  } catch (error) {
+    ending = session.stoppedAs ?? unusableFor(error);
+  } finally {
+    await session.close().finally(() => login?.takeBack());
+  }
+  return {
+    ending: 'message' in ending ? { ...ending, message: session.redact(ending.message) } : ending,
+    usage: session.usage,
+    outbox: await readOutbox(turn.workspace, secrets),
+    lastWords: session.redact(session.lastWords),
+  };
+}
+
+function unusableFor(error: unknown): Ending {
+  if (!(error instanceof RatchetError)) throw error;
+  return { kind: 'unusable', code: error.code, message: error.message, hint: error.hint };
+}

@@ -1,0 +1,48 @@
+import { join, relative } from 'node:path';
+import { parseEnv } from 'node:util';
+import type { Host } from '../base/host.ts';
+import type { VendorFile } from './catalogue.ts';
+import { parseTable, type Table } from './tables.ts';
+
+/** Where the user's own copy lies. */
+export function userPath({ path, movedBy: [variable, folder] }: VendorFile, host: Host): string {
+  const moved = host.env[variable];
+  return moved ? join(moved, relative(`/${folder}`, `/${path}`)) : join(host.home, path);
+}
+
+export interface Format {
+  /** Undefined for text that is not in this format. */
+  parse(text: string): Table | undefined;
+  stringify(table: Table): string;
+}
+
+const QUOTED_OR_COMMENT = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[^]*?\*\//g;
+const QUOTED_OR_LAST_COMMA = /("(?:\\.|[^"\\])*")|,(?=\s*[}\]])/g;
+
+/** Agents allow comments and trailing commas in their settings. */
+const json: Format = {
+  parse: (text) => parseTable(text.replace(QUOTED_OR_COMMENT, '$1').replace(QUOTED_OR_LAST_COMMA, '$1').trim() || '{}'),
+  stringify: (table) => JSON.stringify(table, undefined, 2),
+};
+
+const dotenv: Format = {
+  parse: (text) => ({ ...parseEnv(text) }),
+  stringify: (table) =>
+    Object.entries(table)
+      .map(([name, value]) => `${name}=${JSON.stringify(value)}\n`)
+      .join(''),
+};
+
+export async function formatOf({ path }: VendorFile): Promise<Format> {
+  if (!path.endsWith('.toml')) return path.endsWith('.env') ? dotenv : json;
+  const { parse, stringify, TomlError } = await import('smol-toml');
+  const parseToml = (text: string): Table | undefined => {
+    try {
+      return parse(text);
+    } catch (error) {
+      if (error instanceof TomlError) return undefined;
+      throw error;
+    }
+  };
+  return { parse: parseToml, stringify };
+}
