@@ -14,3 +14,17 @@ export const systemClock: Clock = {
   elapsedMs: () => Number(process.hrtime.bigint() / 1_000_000n),
   sleep: (durationMs, signal) => setTimeout(Math.min(durationMs, 2 ** 31 - 1), undefined, { signal }),
 };
+
+export interface Moment {
+  readonly wallMs: number;
+  readonly elapsedMs: number;
+}
+
+export function momentOf(clock: Clock): Moment {
+  return { wallMs: clock.wallMs(), elapsedMs: clock.elapsedMs() };
+}
+
+/** Elapsed time stands still while a machine sleeps, and wall time can be set back, so the greater counts. */
+export function msSince(moment: Moment, clock: Clock): number {
+  return Math.max(clock.wallMs() - moment.wallMs, clock.elapsedMs() - moment.elapsedMs);
+}

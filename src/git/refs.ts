@@ -25,8 +25,8 @@ export type SwapReply =
 export interface Refs {
   readonly isRemote: boolean;
   read(ref: string): Promise<string | undefined>;
-  /** The message of a commit that `ref` was seen at. */
-  readMessage(ref: string, commit: string): Promise<string>;
+  /** The commit that `ref` was seen at, or one that it has moved to since, with its message. */
+  readMessage(ref: string, commit: string): Promise<{ commit: string; message: string }>;
   /** Makes a commit with no files, which keeps its parents reachable. */
   writeMessage(message: string, parents: readonly string[]): Promise<string>;
   /** Makes all of the updates or none. */
@@ -51,7 +51,7 @@ export function localRefs(repo: Repository): Refs {
     },
     async readMessage(_ref, commit) {
       const object = await git(repo, ['cat-file', 'commit', commit]);
-      return object.slice(object.indexOf('\n\n') + 2);
+      return { commit, message: object.slice(object.indexOf('\n\n') + 2) };
     },
     async writeMessage(message, parents) {
       const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((id) => ['-p', id]), await emptyTree()];

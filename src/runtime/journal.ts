@@ -27,17 +27,20 @@ export async function openJournal<Event>(file: string, lease: Lease, disk: Disk 
   if (known.length > 0 || !(await disk.create(file, arrival))) await disk.append(file, arrival);
   const { records, epoch } = decodeJournal<Event>((await disk.read(file)) ?? '', file);
   await lease.assertHeld();
-  if (epoch > lease.epoch)
-    throw damagedJournal(file, `it is ahead of ${lease.site.ref}, which was deleted or set back`);
-  return journalOf(lease, records, async (line) => {
+  if (epoch > lease.epoch) throw aheadOfLease(file, lease);
+  return journalOf(lease, records, fencedAppend(file, lease, disk));
+}
+
+export function fencedAppend(file: string, lease: Lease, disk: Disk): (line: string) => Promise<void> {
+  return async (line) => {
     await lease.assertHeld();
     await disk.append(file, line);
     // Only a line that was written before any takeover is sure to count.
     await lease.assertHeld();
-  });
+  };
 }
 
-function journalOf<Event>(
+export function journalOf<Event>(
   lease: Lease,
   records: JournalRecord<Event>[],
   write: (line: string) => Promise<void>,
@@ -52,6 +55,10 @@ function journalOf<Event>(
   return { lease, records, append };
 }
 
-function timeOf(lease: Lease): string {
+export function timeOf(lease: Lease): string {
   return new Date(lease.site.clock.wallMs()).toISOString();
+}
+
+export function aheadOfLease(file: string, lease: Lease): Error {
+  return damagedJournal(file, `it is ahead of ${lease.site.ref}, which was deleted or set back`);
 }

@@ -52,7 +52,8 @@ export async function readLease({ ref, refs }: LeaseSite, known?: StoredLease): 
   const commit = await refs.read(ref);
   if (commit === undefined) return undefined;
   if (commit === known?.commit) return known;
-  return { commit, record: decode(await refs.readMessage(ref, commit), ref) };
+  const found = await refs.readMessage(ref, commit);
+  return { commit: found.commit, record: decode(found.message, ref) };
 }
 
 /** Makes the record's commit. Nothing points at it yet. */

@@ -1,4 +1,4 @@
-import type { Clock } from '../base/clock.ts';
+import { momentOf, msSince, type Moment } from '../base/clock.ts';
 import { messageOf } from '../base/errors.ts';
 import type { RefUpdate, SwapReply } from '../git/refs.ts';
 import { runtimeError } from './errors.ts';
@@ -7,18 +7,10 @@ import type { LeaseRecord, LeaseSite, StoredLease } from './lease-record.ts';
 import { takeTurns } from './turns.ts';
 
 const BEATS_PER_TTL = 3;
+const PUSH_TRIES = 3;
 
 /** An owner's processes stop a little before others may take over. */
 const SAFE_SHARE_OF_TTL = 0.9;
-
-export interface Moment {
-  readonly wallMs: number;
-  readonly elapsedMs: number;
-}
-
-export function momentOf(clock: Clock): Moment {
-  return { wallMs: clock.wallMs(), elapsedMs: clock.elapsedMs() };
-}
 
 /** One owner's time with a lease. Its private fields make the type nominal: only `holdLease` hands one out. */
 export class Tenure {
@@ -122,7 +114,9 @@ export class Tenure {
     const { pending } = this.#stored.record;
     const refusals: Error[] = [];
     for (const update of pending) {
-      const reply = await this.site.refs.swap([update]);
+      let reply = await this.site.refs.swap([update]);
+      for (let tries = 1; tries < PUSH_TRIES && reply.status !== 'done'; tries++)
+        reply = await this.site.refs.swap([update]);
       if (reply.status !== 'done' && !(await this.#landed([update]))) refusals.push(refused([update], reply));
     }
     if (pending.length > 0) await this.#advance({ pending: [] });
@@ -178,10 +172,8 @@ export class Tenure {
     return { wallMs: this.#renewed.wallMs + safeMs, elapsedMs: this.#renewed.elapsedMs + safeMs };
   }
 
-  /** Elapsed time stands still while a machine sleeps, and wall time can be set back, so the greater counts. */
   #ageMs(): number {
-    const now = momentOf(this.site.clock);
-    return Math.max(now.wallMs - this.#renewed.wallMs, now.elapsedMs - this.#renewed.elapsedMs);
+    return msSince(this.#renewed, this.site.clock);
   }
 
   #lose(cause: string): void {

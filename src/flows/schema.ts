@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { amount, flag, listOf, mapping, oneOf, text } from '../project/yaml.ts';
+import { parseDurationMs } from './duration.ts';
+
+const MAX_STEPS = 1000;
+
+/** Keys in the journal are built from names with these two signs. */
+const name = text.refine((typed) => !/[#/]/.test(typed), 'expected a name without "#" or "/"');
+
+const durationMs = text.transform(parseDurationMs).pipe(z.number('expected a time such as 90s or 2h').positive());
+
+const loop = mapping({
+  until: text,
+  max: z.union([amount('whole'), oneOf(['unbounded'])], 'expected a number of rounds, or unbounded').optional(),
+  fuel: durationMs.optional(),
+  pause_s: amount('any').optional(),
+});
+
+// What `findFaults` requires is optional here, so that it can report every fault at once, each with its own code.
+const step = mapping({
+  id: name,
+  needs: listOf(text).optional(),
+  run: text.optional(),
+  task: text.optional(),
+  human: text.optional(),
+  observe: text.optional(),
+  done_when: text.optional(),
+  source: text.optional(),
+  loop: loop.optional(),
+  timeout_s: amount('any').optional(),
+});
+
+export const flowSchema = mapping({
+  name: text.optional(),
+  lease_s: amount('any')
+    .refine((seconds) => seconds >= 1, 'expected at least 1')
+    .optional(),
+  shared: z.union([flag, oneOf(['branch'])], 'expected true, false or branch').optional(),
+  sources: z.record(name, text).optional(),
+  steps: z.array(step, 'expected a list of steps, each starting with "- id:"').min(1).max(MAX_STEPS),
+});
+
+export type FlowFile = z.output<typeof flowSchema>;
+export type StepEntry = FlowFile['steps'][number];

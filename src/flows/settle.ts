@@ -1,0 +1,66 @@
+import { effectState, settleEffect } from '../runtime/effects.ts';
+import type { Journal } from '../runtime/journal.ts';
+import { holdLease } from '../runtime/lease.ts';
+import { flowError } from './errors.ts';
+import { forThisPass, roundKey, stateOf, type FlowEvent } from './events.ts';
+import { nameHint } from './faults.ts';
+import type { Flow, FlowStep } from './flow.ts';
+import type { FlowHome } from './ports.ts';
+import { settleCommand } from './status.ts';
+
+export const ANSWERS = ['present', 'absent', 'yes', 'no'] as const;
+
+export interface Settlement {
+  readonly step: string;
+  readonly answer: (typeof ANSWERS)[number];
+  /** Goes with a `yes` to the steps that need this one. */
+  readonly note?: string | undefined;
+}
+
+/** Records a person's word. It runs nothing: the flow's next run goes on from it. */
+export async function settleStep(flow: Flow, home: FlowHome, settlement: Settlement): Promise<void> {
+  const step = flow.steps.find(({ id }) => id === settlement.step);
+  if (!step) {
+    const hint = nameHint(
+      settlement.step,
+      flow.steps.map(({ id }) => id),
+      'step',
+    );
+    throw flowError('flow-unknown-name', `${flow.file} has no step "${settlement.step}"`, hint);
+  }
+  await holdLease(home.site, flow.leaseMs, async (lease) => {
+    await record(flow, step, await home.journal.roll(lease, forThisPass), settlement);
+  });
+}
+
+async function record(
+  flow: Flow,
+  step: FlowStep,
+  journal: Journal<FlowEvent>,
+  { answer, note = '' }: Settlement,
+): Promise<void> {
+  const key = roundKey(journal.records, step);
+  const isHuman = step.action.kind === 'human';
+  const state = isHuman ? stateOf(journal.records, step)?.status : effectState(journal.records, key);
+  if (state === undefined || state === 'done') {
+    const message = `step "${step.id}" of ${flow.name} is not waiting for a person`;
+    throw flowError('flow-nothing-to-settle', message, 'see what is with `ratchet flow status`');
+  }
+  const isVote = answer === 'yes' || answer === 'no';
+  if (isVote !== isHuman) {
+    throw flowError(
+      'flow-nothing-to-settle',
+      `"${answer}" does not answer step "${step.id}"`,
+      settleCommand(flow, step),
+    );
+  }
+  if (isVote) return journal.append({ type: 'answer', key, approves: answer === 'yes', note });
+  // What a person saw is as provisional as what `observe` sees, while a displaced owner's action may still land.
+  const lingerMs = journal.lease.lingerMs();
+  if (answer === 'absent' && lingerMs > 0) {
+    await journal.lease.site.clock.sleep(lingerMs, journal.lease.signal);
+    const message = `step "${step.id}" could still land until just now, since its last owner was only cut off`;
+    throw flowError('flow-unsettled-effect', message, 'look once more, then run this command again');
+  }
+  return settleEffect(journal, key, answer);
+}

@@ -1,0 +1,56 @@
+import { doneSteps, latest, stateOf, type FlowRecords } from './events.ts';
+import type { Flow } from './flow.ts';
+import type { Pass } from './ports.ts';
+
+const SOURCE_TIMEOUT_MS = 10 * 60_000;
+const POSITION = /^[^\p{Cc}]{1,1000}$/u;
+
+type Window = { readonly from: string; readonly to: string } | { readonly failure: string };
+
+/** Fixes the stretch of a source that its steps work on, so that every retry sees the same one. */
+export async function openWindow({ flow, world, journal }: Pass, source: string): Promise<Window> {
+  const from = cursorOf(journal.records, source);
+  const variables = { RATCHET_FLOW: flow.name, RATCHET_CURSOR: from };
+  const text = flow.sources.get(source) ?? '';
+  const { stdout, failure } = await world.execute(
+    { role: 'source', text, variables, timeoutMs: SOURCE_TIMEOUT_MS },
+    journal.lease,
+  );
+  const to = stdout.trim();
+  if (failure !== undefined) return { failure };
+  if (!POSITION.test(to)) return { failure: 'source must print its newest position, as one short line' };
+  const numbers = journal.records.map(({ event }) => (event.type === 'window' ? event.number : 0));
+  await journal.append({ type: 'window', key: source, number: Math.max(0, ...numbers) + 1, from, to });
+  return { from, to };
+}
+
+/** Moves the cursor of each source whose steps are all done. */
+export async function advanceCursors({ flow, journal }: Pass): Promise<void> {
+  for (const source of flow.sources.keys()) {
+    const position = latest(journal.records, 'window', source)?.to;
+    if (position === undefined || position === cursorOf(journal.records, source)) continue;
+    if (isCaughtUp(flow, journal.records, source)) await journal.append({ type: 'cursor', key: source, position });
+  }
+}
+
+/** Lets finished sources take what is new while the rest of the pass is stuck, unless a later step used their work. */
+export async function reopenSources(pass: Pass): Promise<void> {
+  const { flow, journal, world } = pass;
+  if (doneSteps(journal.records, flow.steps).size === flow.steps.length) return;
+  for (const source of flow.sources.keys()) {
+    const readers = flow.steps.filter((step) => step.source === source).map(({ id }) => id);
+    const users = flow.steps.filter((step) => step.source !== source && step.needs.some((id) => readers.includes(id)));
+    if (!isCaughtUp(flow, journal.records, source) || users.some((step) => stateOf(journal.records, step))) continue;
+    const window = await openWindow(pass, source);
+    if ('failure' in window) world.report({ type: 'source-failed', source, reason: window.failure });
+  }
+}
+
+export function cursorOf(records: FlowRecords, source: string): string {
+  return latest(records, 'cursor', source)?.position ?? '';
+}
+
+function isCaughtUp(flow: Flow, records: FlowRecords, source: string): boolean {
+  const readers = flow.steps.filter((step) => step.source === source);
+  return readers.length > 0 && doneSteps(records, readers).size === readers.length;
+}

@@ -1,0 +1,42 @@
+export interface Step {
+  readonly id: string;
+  readonly needs: readonly string[];
+}
+
+/** The steps that may start, in the order given: not done themselves, and with all that they need done. */
+export function readySteps<S extends Step>(steps: readonly S[], done: ReadonlySet<string>): S[] {
+  return steps.filter(({ id, needs }) => !done.has(id) && needs.every((need) => done.has(need)));
+}
+
+/** For each step, the stopped steps that it needs, directly or through others. */
+export function blockersOf(steps: readonly Step[], stopped: ReadonlySet<string>): Map<string, string[]> {
+  const blockers = new Map(steps.map(({ id }): [string, string[]] => [id, []]));
+  const successors = new Map(steps.map(({ id }) => [id, steps.filter(({ needs }) => needs.includes(id))]));
+  for (const cause of stopped) {
+    // A set's iterator also visits what is added on the way.
+    const reached = new Set(successors.get(cause));
+    for (const { id } of reached) {
+      blockers.get(id)?.push(cause);
+      for (const next of successors.get(id) ?? []) reached.add(next);
+    }
+  }
+  return blockers;
+}
+
+/** Cycles, each as the ids along it. There is at least one for each group of steps that wait for each other. */
+export function findCycles(steps: readonly Step[]): string[][] {
+  const needsOf = new Map(steps.map(({ id, needs }) => [id, new Set(needs)]));
+  const seen = new Set<string>();
+  const cycles: string[][] = [];
+  const path: string[] = [];
+  const visit = (id: string): void => {
+    if (path.includes(id)) cycles.push(path.slice(path.indexOf(id)));
+    if (seen.has(id)) return;
+    seen.add(id);
+    path.push(id);
+    needsOf.get(id)?.forEach((need) => visit(need));
+    path.pop();
+  };
+  for (const { id } of steps) visit(id);
+  return cycles;
+}
