@@ -12,7 +12,7 @@ export type FlowEvent = Readonly<
   | { type: 'completed'; key: 'flow'; pass: string }
   | { type: 'cursor'; key: string; position: string }
   | { type: 'window'; key: string; number: number; from: string; to: string }
-  | { type: 'step'; key: string; state: StepOutcome | { readonly status: 'running' } }
+  | { type: 'step'; key: string; state: StepOutcome | { readonly status: 'running' | 'settled' } }
   | { type: 'rounds'; key: string; count: number; spentMs: number }
   | { type: 'answer'; key: string; approves: boolean; note: string }
   | { type: 'run'; key: string; run: string | null }

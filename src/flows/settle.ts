@@ -2,7 +2,7 @@ import { effectState, settleEffect } from '../runtime/effects.ts';
 import type { Journal } from '../runtime/journal.ts';
 import { holdLease } from '../runtime/lease.ts';
 import { flowError } from './errors.ts';
-import { forThisPass, roundKey, stateOf, type FlowEvent } from './events.ts';
+import { forThisPass, roundKey, stateOf, stepKey, type FlowEvent } from './events.ts';
 import { nameHint } from './faults.ts';
 import type { Flow, FlowStep } from './flow.ts';
 import type { FlowHome } from './ports.ts';
@@ -29,7 +29,9 @@ export async function settleStep(flow: Flow, home: FlowHome, settlement: Settlem
     throw flowError('flow-unknown-name', `${flow.file} has no step "${settlement.step}"`, hint);
   }
   await holdLease(home.site, flow.leaseMs, async (lease) => {
-    await record(flow, step, await home.journal.roll(lease, forThisPass), settlement);
+    const journal = await home.journal.roll(lease, forThisPass);
+    await record(flow, step, journal, settlement);
+    await journal.append({ type: 'step', key: stepKey(journal.records, step), state: { status: 'settled' } });
   });
 }
 

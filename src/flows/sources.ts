@@ -1,6 +1,6 @@
 import { doneSteps, latest, stateOf, type FlowRecords } from './events.ts';
 import type { Flow } from './flow.ts';
-import type { Pass } from './ports.ts';
+import type { Command, Pass } from './ports.ts';
 
 const SOURCE_TIMEOUT_MS = 10 * 60_000;
 const POSITION = /^[^\p{Cc}]{1,1000}$/u;
@@ -8,20 +8,30 @@ const POSITION = /^[^\p{Cc}]{1,1000}$/u;
 type Window = { readonly from: string; readonly to: string } | { readonly failure: string };
 
 /** Fixes the stretch of a source that its steps work on, so that every retry sees the same one. */
-export async function openWindow({ flow, world, journal }: Pass, source: string): Promise<Window> {
+export async function openWindow(pass: Pass, source: string): Promise<Window> {
+  const { journal } = pass;
+  const window = await readSource(pass, source);
+  const isNews = 'to' in window && window.to !== latest(journal.records, 'window', source)?.to;
+  if (isNews) {
+    const numbers = journal.records.map(({ event }) => (event.type === 'window' ? event.number : 0));
+    await journal.append({ type: 'window', key: source, number: Math.max(0, ...numbers) + 1, ...window });
+  }
+  return window;
+}
+
+async function readSource({ flow, world, journal }: Pass, source: string): Promise<Window> {
   const from = cursorOf(journal.records, source);
   const variables = { RATCHET_FLOW: flow.name, RATCHET_CURSOR: from };
-  const text = flow.sources.get(source) ?? '';
-  const { stdout, failure } = await world.execute(
-    { role: 'source', text, variables, timeoutMs: SOURCE_TIMEOUT_MS },
-    journal.lease,
-  );
+  const command: Command = {
+    role: 'source',
+    text: flow.sources.get(source) ?? '',
+    variables,
+    timeoutMs: SOURCE_TIMEOUT_MS,
+  };
+  const { stdout, failure } = await world.execute(command, journal.lease);
   const to = stdout.trim();
   if (failure !== undefined) return { failure };
-  if (!POSITION.test(to)) return { failure: 'source must print its newest position, as one short line' };
-  const numbers = journal.records.map(({ event }) => (event.type === 'window' ? event.number : 0));
-  await journal.append({ type: 'window', key: source, number: Math.max(0, ...numbers) + 1, from, to });
-  return { from, to };
+  return POSITION.test(to) ? { from, to } : { failure: 'source must print its newest position, as one short line' };
 }
 
 /** Moves the cursor of each source whose steps are all done. */

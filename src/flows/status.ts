@@ -10,7 +10,7 @@ const STOPS = ['unknown', 'failed', 'waiting'] as const;
 
 export interface StepStatus {
   readonly id: string;
-  readonly state: StepOutcome['status'] | 'pending' | 'blocked' | 'running' | 'interrupted';
+  readonly state: StepOutcome['status'] | 'pending' | 'blocked' | 'running' | 'interrupted' | 'settled';
   readonly reason: string | null;
   readonly blocked_by: readonly string[];
   /** The command by which a person moves it on. */
