@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Env } from '../base/host.ts';
+import type { Table } from './tables.ts';
 
 /** A file in the user's home folder of which an agent needs some part. */
 export interface VendorFile {
@@ -9,6 +10,8 @@ export interface VendorFile {
   readonly movedBy: readonly [variable: string, folder: string];
   /** Dotted keys to copy, each of which may end in `*`. Hooks, plugins and other services' tokens stay behind. */
   readonly keep: readonly string[];
+  /** Settings that the copy always has, so that the agent does not call home to hosts that are closed to it. */
+  readonly set?: Table;
   /** Its tokens are copied back when the agent refreshes them. */
   readonly isLogin?: boolean;
 }
@@ -28,13 +31,16 @@ export interface Vendor {
   readonly files: readonly VendorFile[];
   /** The session modes in which it edits and runs commands, best first. */
   readonly modes: readonly string[];
+  /** The ACP login method without which it ignores a key in the environment. */
+  readonly keyMethod?: string;
 }
 
 const words = (list: string): string[] => list.trim().split(/\s+/);
 
 const CLAUDE_VARIABLES =
   words(`ANTHROPIC_* CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_USE_* CLAUDE_CODE_SKIP_* CLAUDE_CODE_MAX_*
-  CLAUDE_CODE_SUBAGENT_MODEL CLAUDE_CODE_EFFORT_LEVEL MAX_THINKING_TOKENS API_TIMEOUT_MS AWS_BEARER_TOKEN_BEDROCK AWS_REGION`);
+  CLAUDE_CODE_SUBAGENT_MODEL CLAUDE_CODE_EFFORT_LEVEL MAX_THINKING_TOKENS API_TIMEOUT_MS AWS_BEARER_TOKEN_BEDROCK AWS_REGION
+  ENABLE_TOOL_SEARCH MCP_TIMEOUT MCP_TOOL_TIMEOUT`);
 const IN_CLAUDE = ['CLAUDE_CONFIG_DIR', '.claude'] as const;
 
 const claude: Vendor = {
@@ -46,7 +52,13 @@ const claude: Vendor = {
   hosts: words('api.anthropic.com platform.claude.com console.anthropic.com claude.ai'),
   keys: words('ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN AWS_BEARER_TOKEN_BEDROCK'),
   variables: CLAUDE_VARIABLES,
-  defaults: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+  defaults: {
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    // With its own ten retries a bad login takes three minutes to show.
+    CLAUDE_CODE_MAX_RETRIES: '5',
+    // Otherwise it starts work before its MCP servers are up.
+    MCP_CONNECTION_NONBLOCKING: 'false',
+  },
   files: [
     { path: '.claude/.credentials.json', movedBy: IN_CLAUDE, keep: ['claudeAiOauth'], isLogin: true },
     { path: '.claude.json', movedBy: ['CLAUDE_CONFIG_DIR', ''], keep: ['primaryApiKey', 'oauthAccount'] },
@@ -73,9 +85,15 @@ const codex: Vendor = {
   defaults: { NO_BROWSER: '1', INITIAL_AGENT_MODE: 'agent-full-access' },
   files: [
     { path: '.codex/auth.json', movedBy: IN_CODEX, keep: ['*'], isLogin: true },
-    { path: '.codex/config.toml', movedBy: IN_CODEX, keep: words('model* openai_base_url chatgpt_base_url') },
+    {
+      path: '.codex/config.toml',
+      movedBy: IN_CODEX,
+      keep: words('model model_provider* model_reasoning_* model_verbosity openai_base_url chatgpt_base_url'),
+      set: { check_for_update_on_startup: false, analytics: { enabled: false }, features: { plugins: false } },
+    },
   ],
   modes: ['agent-full-access'],
+  keyMethod: 'api-key',
 };
 
 const IN_GEMINI = ['GEMINI_CLI_HOME', ''] as const;
@@ -93,11 +111,18 @@ const gemini: Vendor = {
   defaults: { GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_CLI_NO_RELAUNCH: 'true', NO_BROWSER: 'true' },
   files: [
     { path: '.gemini/oauth_creds.json', movedBy: IN_GEMINI, keep: ['*'], isLogin: true },
-    { path: '.gemini/settings.json', movedBy: IN_GEMINI, keep: words('security.auth model privacy') },
+    {
+      path: '.gemini/settings.json',
+      movedBy: IN_GEMINI,
+      keep: words('security.auth model general.maxAttempts'),
+      set: { privacy: { usageStatisticsEnabled: false } },
+    },
     { path: '.gemini/.env', movedBy: IN_GEMINI, keep: GEMINI_VARIABLES },
   ],
-  modes: ['yolo', 'autoEdit'],
+  modes: ['default'],
 };
+
+const IN_XDG_CONFIG = ['XDG_CONFIG_HOME', '.config'] as const;
 
 const opencode: Vendor = {
   name: 'opencode',
@@ -114,9 +139,11 @@ const opencode: Vendor = {
   defaults: { OPENCODE_DISABLE_AUTOUPDATE: '1', OPENCODE_DISABLE_LSP_DOWNLOAD: '1' },
   files: [
     { path: '.local/share/opencode/auth.json', movedBy: ['XDG_DATA_HOME', '.local/share'], keep: ['*'], isLogin: true },
+    // At each start it would fetch a package that only plugins need.
+    { path: '.config/opencode/.npmrc', movedBy: IN_XDG_CONFIG, keep: [], set: { offline: true } },
     ...['json', 'jsonc'].map((ending) => ({
       path: `.config/opencode/opencode.${ending}`,
-      movedBy: ['XDG_CONFIG_HOME', '.config'] as const,
+      movedBy: IN_XDG_CONFIG,
       keep: words('provider model small_model enabled_providers disabled_providers'),
     })),
   ],

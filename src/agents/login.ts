@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { readFile, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { hasErrorCode } from '../base/errors.ts';
 import {
   MIB,
   decodeText,
@@ -42,12 +43,15 @@ interface Loan {
 }
 
 export function hasLogin(vendor: Vendor, host: Host): boolean {
+  const mention = new RegExp(`\\b(${[...vendor.keys, 'primaryApiKey', 'apiKey', 'env_key'].join('|')})\\b`);
   const holdsLogin = (file: VendorFile): boolean => {
-    const path = userPath(file, host);
-    if (!existsSync(path)) return false;
-    if (file.isLogin) return true;
-    const text = readFileSync(path, 'utf8');
-    return [...vendor.keys, 'primaryApiKey', 'apiKey', 'env_key'].some((key) => new RegExp(`\\b${key}\\b`).test(text));
+    try {
+      const text = readFileSync(userPath(file, host), 'utf8');
+      return file.isLogin ? text.trim() !== '' : mention.test(text);
+    } catch (error) {
+      if (hasErrorCode(error, 'ENOENT', 'ENOTDIR', 'EISDIR', 'EACCES')) return false;
+      throw error;
+    }
   };
   return vendor.keys.some((key) => host.env[key]) || vendor.files.some(holdsLogin);
 }
@@ -64,6 +68,7 @@ export async function lendLogin(
   const settings = loans.flatMap(({ kept }) => textsIn(kept));
   const names = [...vendors.flatMap(({ keys, variables }) => [...keys, ...variables]), ...variablesNamedIn(settings)];
   const env: Env = Object.assign({}, ...vendors.map(({ defaults }) => defaults), allowedEnv(host.env, names));
+  secrets.add(variablesNamedIn(settings).flatMap((name) => env[name] ?? []));
   const addresses = [...settings, ...textsIn(env)].filter(([key, text]) => ADDRESS_KEY.test(key) && URL.canParse(text));
 
   // Whole folders go, so that no link which an earlier turn left there is written through.
@@ -71,9 +76,11 @@ export async function lendLogin(
     for (const top of new Set(files.map(({ path }) => path.replace(/\/.*/, '')))) await removeFolder(join(home, top));
   };
   await clear();
-  for (const { file, kept } of loans) {
-    secrets.addNamedIn(kept);
-    await writeAtomically(join(home, file.path), (await formatOf(file)).stringify(kept), PRIVATE);
+  for (const file of files) {
+    const copy = { ...loans.find((loan) => loan.file === file)?.kept, ...file.set };
+    if (Object.keys(copy).length === 0) continue;
+    secrets.addNamedIn(copy);
+    await writeAtomically(join(home, file.path), (await formatOf(file)).stringify(copy), PRIVATE);
   }
   return {
     env,

@@ -6,10 +6,12 @@ import { programsIn } from '../sandbox/toolchains.ts';
 import { agentError } from './errors.ts';
 import type { Secrets } from './secrets.ts';
 
+const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
+
 type Values = Readonly<Record<string, string>>;
 
 /** In the form that agents' own `mcpServers` files have. */
-export type McpServer =
+type McpServer =
   | { readonly type: 'stdio'; readonly command: string; readonly args: readonly string[]; readonly env: Values }
   | { readonly type: 'http'; readonly url: string; readonly headers: Values };
 
@@ -43,15 +45,16 @@ export function resolveMcpServers(
 }
 
 function expandVariables(values: Values, server: string, host: Host, secrets: Secrets): Values {
-  const lookUp = (_match: string, variable: string, fallback: string | undefined): string => {
+  const lookUp = (variable: string, fallback: string | undefined): string => {
     const value = host.env[variable] || (fallback ?? host.env[variable]);
     if (value !== undefined) return value;
     const message = `the MCP server "${server}" needs ${variable}, which is not set`;
     throw agentError('mcp-variable-unset', message, `set ${variable}, or give it a default: \${${variable}:-value}`);
   };
-  const expanded = Object.fromEntries(
-    Object.entries(values).map(([name, text]) => [name, text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, lookUp)]),
-  );
-  secrets.addNamedIn(expanded);
-  return expanded;
+  const entries = Object.entries(values).map(([name, text]): [string, string] => {
+    const expanded = text.replace(VARIABLE, (_all, variable: string, fallback?: string) => lookUp(variable, fallback));
+    secrets.addNamedIn({ [name]: expanded.replace(/^(Bearer|Basic|token) /i, '') });
+    return [name, expanded];
+  });
+  return Object.fromEntries(entries);
 }

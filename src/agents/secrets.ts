@@ -1,6 +1,9 @@
 import { textsIn } from './tables.ts';
 
 const SECRET_NAME = /key|token|secret|passw|credential|authorization|header|^(access|refresh)$/i;
+/** These say where a secret is. */
+const POINTER_NAME = /^env_key$|_(file|path|dir|url|uri)$/i;
+const URL_PASSWORD = /:\/\/[^/:@]*:([^/@]+)@/;
 /** Anything shorter is a flag or a number, and would be found in ordinary text. */
 const MIN_SECRET_LENGTH = 8;
 
@@ -14,9 +17,11 @@ export class Secrets {
     this.#values = [...new Set([...this.#values, ...long])].toSorted((a, b) => b.length - a.length);
   }
 
-  /** Adds each text in `data`, at any depth, whose name marks it as a secret. */
+  /** Adds each text in `data`, at any depth, whose name marks it as a secret, and each password in a URL. */
   addNamedIn(data: unknown): void {
-    this.add(textsIn(data).flatMap(([name, text]) => (SECRET_NAME.test(name) && name !== 'env_key' ? [text] : [])));
+    const secretIn = ([name, text]: [string, string]): string | [] =>
+      SECRET_NAME.test(name) && !POINTER_NAME.test(name) ? text : (URL_PASSWORD.exec(text)?.[1] ?? []);
+    this.add(textsIn(data).flatMap(secretIn));
   }
 
   redact(text: string): string {

@@ -34,7 +34,8 @@ export class Session {
   readonly #blocked = new Set<string>();
   readonly #tails = { words: '', noise: '' };
   #outputLength = 0;
-  #lastActivityMs = -Infinity;
+  #activityPause: NodeJS.Timeout | undefined;
+  #hasNewWords = false;
 
   constructor(turn: Turn, host: Host, secrets: Secrets) {
     this.turn = turn;
@@ -116,6 +117,8 @@ export class Session {
   act(step: string): void {
     const text = firstLine(this.redact(step));
     this.#transcript.write(`\n> ${text}\n`);
+    this.#hasNewWords = false;
+    if (!this.#tails.words.endsWith('\n')) this.#tails.words += '\n';
     this.turn.onEvent({ kind: 'activity', text });
   }
 
@@ -135,15 +138,20 @@ export class Session {
     await Promise.allSettled(this.#processes.map(({ exited }) => exited));
     clearTimeout(this.#watchdog);
     for (const sink of this.#sinks) sink.end();
+    clearTimeout(this.#activityPause);
     this.#transcript.close();
   }
 
+  /** Shows the latest line at once, and then at most every quarter of a second. */
   #showWords(): void {
-    if (performance.now() - this.#lastActivityMs < ACTIVITY_EVERY_MS) return;
+    this.#hasNewWords = this.#activityPause !== undefined;
+    if (this.#hasNewWords) return;
+    this.#activityPause = setTimeout(() => {
+      this.#activityPause = undefined;
+      if (this.#hasNewWords) this.#showWords();
+    }, ACTIVITY_EVERY_MS);
     const line = plainText(this.#tails.words).trim().split('\n').at(-1)?.trim();
-    if (!line) return;
-    this.#lastActivityMs = performance.now();
-    this.turn.onEvent({ kind: 'activity', text: clip(line, 200) });
+    if (line) this.turn.onEvent({ kind: 'activity', text: clip(line, 200) });
   }
 
   #noteBlocked(name: string): void {

@@ -34,7 +34,7 @@ const dotenv: Format = {
 };
 
 export async function formatOf({ path }: VendorFile): Promise<Format> {
-  if (!path.endsWith('.toml')) return path.endsWith('.env') ? dotenv : json;
+  if (!path.endsWith('.toml')) return /\.(env|npmrc)$/.test(path) ? dotenv : json;
   const { parse, stringify, TomlError } = await import('smol-toml');
   const parseToml = (text: string): Table | undefined => {
     try {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chooseAgent } from '../../src/agents/choose.ts';
 import { findProgram } from '../../src/base/programs.ts';
@@ -8,11 +8,10 @@ import { openWorkspace } from './workspaces.js';
 const TOOLS = 'bash bwrap cat chmod cp dirname env git grep head ln ls mkdir mkfifo rm setsid sh sleep tr wc yes';
 
 /** A folder for the PATH with the usual tools and this Node, and none of the machine's own agents. */
-export function toolsFolder(parent = tempFolder()) {
-  const folder = join(parent, 'tools');
-  mkdirSync(folder);
+export function toolsFolder(folder = tempFolder(), node = process.execPath) {
+  mkdirSync(folder, { recursive: true });
   for (const name of TOOLS.split(' ')) symlinkSync(findProgram(name, process.env), join(folder, name));
-  symlinkSync(process.execPath, join(folder, 'node'));
+  symlinkSync(node, join(folder, 'node'));
   return folder;
 }
 
@@ -50,6 +49,15 @@ export async function agentBench({ repo = makeRepo({ 'a.txt': 'one\n' }), env, p
     return status === 0 ? stdout : undefined;
   };
   return { ...opened, repo, turn, read };
+}
+
+/** A folder for the PATH with shell scripts, given as { name: body }. */
+export function programsFolder(scripts) {
+  const folder = tempFolder();
+  for (const [name, body] of Object.entries(scripts)) {
+    writeFileSync(join(folder, name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+  }
+  return folder;
 }
 
 export function activityOf({ events }) {

@@ -6,8 +6,10 @@ import type {
   RequestPermissionResponse,
 } from '@agentclientprotocol/sdk';
 import { packageVersion } from '../../base/assets.ts';
+import { hasErrorCode } from '../../base/errors.ts';
 import type { McpServers } from '../mcp.ts';
 import type { Session } from '../session.ts';
+import { AUTH_REQUIRED } from './failures.ts';
 
 /** The sandbox is the limit, so all is allowed. Once is best: "always" makes agents write settings into the tree. */
 export function permit(options: readonly PermissionOption[], session: Session): RequestPermissionResponse {
@@ -22,7 +24,7 @@ export async function openSession(
   agent: ClientContext,
   session: Session,
   servers: McpServers['byName'],
-  modes: readonly string[],
+  { modes, keyMethod }: { readonly modes: readonly string[]; readonly keyMethod: string | undefined },
 ): Promise<string> {
   const { agentCapabilities } = await agent.request('initialize', {
     protocolVersion: 1,
@@ -37,7 +39,13 @@ export async function openSession(
     session.act(`The agent takes no HTTP MCP servers, so it goes without "${name}"`);
     return [];
   });
-  const opened = await agent.request('session/new', { cwd: session.turn.workspace.path, mcpServers });
+  const open = (): Promise<NewSessionResponse> =>
+    agent.request('session/new', { cwd: session.turn.workspace.path, mcpServers });
+  const opened = await open().catch(async (error: unknown) => {
+    if (!keyMethod || !hasErrorCode(error, String(AUTH_REQUIRED))) throw error;
+    await agent.request('authenticate', { methodId: keyMethod });
+    return open();
+  });
   await setMode(agent, opened, modes);
   return opened.sessionId;
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RequestError, client, type ClientContext, type ContentBlock } from '@agentclientprotocol/sdk';
+import { RequestError, client, type ClientContext, type ContentBlock, type StopReason } from '@agentclientprotocol/sdk';
 import { messageOf } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import type { RunningProcess } from '../../base/process.ts';
@@ -10,7 +10,7 @@ import { unusable } from '../errors.ts';
 import type { McpServers } from '../mcp.ts';
 import type { Access, Session } from '../session.ts';
 import { missingProgram, programsOf } from '../shell.ts';
-import { valueAt } from '../tables.ts';
+import { textAt, valueAt } from '../tables.ts';
 import type { Driver } from '../turn.ts';
 import { openSession, permit } from './conversation.ts';
 import { classify } from './failures.ts';
@@ -68,19 +68,34 @@ class AcpTurn {
   }
 
   async #converse(agent: ClientContext, mcpServers: McpServers['byName']): Promise<Ending> {
-    const { session, vendor } = this.#parts;
+    const { session, vendor, access } = this.#parts;
     session.stopping.throwIfAborted();
     session.stopping.addEventListener('abort', () => void this.#cancel(agent));
-    const sessionId = await openSession(agent, session, mcpServers, vendor?.modes ?? []);
+    const keyMethod = vendor?.keys.some((key) => access.env[key]) ? vendor.keyMethod : undefined;
+    const sessionId = await openSession(agent, session, mcpServers, { modes: vendor?.modes ?? [], keyMethod });
     this.#sessionId = sessionId;
     const prompt: ContentBlock[] = [{ type: 'text', text: session.turn.briefing }];
     const response = await agent.request('session/prompt', { sessionId, prompt });
     this.#updates.finish(response);
-    if (this.#updates.sawSystemError) {
-      return { kind: 'failed', message: `the agent reported an error: ${lastLines(session.lastWords, 3)}` };
-    }
-    if (response.stopReason === 'end_turn') return { kind: 'finished' };
-    return { kind: 'failed', message: `the agent stopped early: ${response.stopReason}` };
+    return this.#endingFor(response.stopReason);
+  }
+
+  /** There is no stop reason for an error, and some agents answer `end_turn` after one. */
+  #endingFor(stopReason: StopReason): Ending {
+    const { session, vendor } = this.#parts;
+    const said = lastLines(session.lastWords, 2).trim();
+    if (stopReason !== 'end_turn') return { kind: 'failed', message: `the agent stopped early: ${stopReason}` };
+    if (this.#updates.sawSystemError) return { kind: 'failed', message: `the agent reported an error: ${said}` };
+    // Every agent of the catalogue counts tokens when its model answers.
+    if (!vendor || this.#updates.modelAnswered) return { kind: 'finished' };
+    return this.#withLoginHint(`the model gave no answer: ${said}`);
+  }
+
+  /** Not every agent marks a refused login as one. */
+  #withLoginHint(message: string): Ending {
+    const { vendor } = this.#parts;
+    const hint = vendor && !this.#updates.modelAnswered ? `\nIf the login is at fault, ${vendor.loginHint}` : '';
+    return { kind: 'failed', message: message + hint };
   }
 
   /** An agent may answer "cancelled" while its command runs on, so the kill always follows. */
@@ -95,12 +110,12 @@ class AcpTurn {
   #refused(error: RequestError): Ending {
     const { vendor, session } = this.#parts;
     const hint = vendor?.loginHint ?? 'name the variable that holds its key under `env` in ratchet.yaml';
-    const details = valueAt(error.data, 'details');
+    const details = textAt(error.data, 'details');
     // Redacted before it is cut short, since half a secret is no longer found.
-    const data =
-      typeof details === 'string' ? { ...(error.data as object), details: session.redact(details) } : error.data;
-    const ending = classify({ code: error.code, message: session.redact(error.message), data }, hint, Date.now());
-    return ending.kind === 'failed' && this.#sessionId === undefined ? this.#doesNotStart(ending.message) : ending;
+    const message = session.redact(details ? `${error.message}: ${details}` : error.message);
+    const ending = classify({ code: error.code, message, data: error.data }, hint, Date.now());
+    if (ending.kind !== 'failed') return ending;
+    return this.#sessionId === undefined ? this.#doesNotStart(ending.message) : this.#withLoginHint(ending.message);
   }
 
   async #died(error: unknown): Promise<Ending> {

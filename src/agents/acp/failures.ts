@@ -1,14 +1,14 @@
-import { firstLine } from '../../base/text.ts';
+import { clip } from '../../base/text.ts';
 import type { Ending } from '../agent.ts';
 import { unusable } from '../errors.ts';
 import { numberAt, textAt } from '../tables.ts';
 
-const AUTH_REQUIRED = -32_000;
+export const AUTH_REQUIRED = -32_000;
 const QUOTA_EXCEEDED = -32_003;
-const LOGIN_KINDS = new Set<unknown>(['authentication_failed', 'ProviderAuthError', 'unauthorized']);
-const LIMIT_KINDS = new Set<unknown>(['rate_limit', 'overloaded', 'usageLimitExceeded']);
+const LOGIN_KINDS = new Set<unknown>(['authentication_failed', 'ProviderAuthError']);
+const LIMIT_KINDS = new Set<unknown>(['rate_limit', 'overloaded']);
 
-export interface RpcError {
+interface RpcError {
   readonly code: number;
   readonly message: string;
   readonly data?: unknown;
@@ -16,14 +16,16 @@ export interface RpcError {
 
 /** Reads codes and fields only. Text proves nothing: an agent may be working on code about rate limits. */
 export function classify({ code, message, data }: RpcError, loginHint: string, nowMs: number): Ending {
-  const kinds = ['errorKind', 'errorName', 'codexErrorInfo'].map((key) => textAt(data, key));
+  const kinds = ['errorKind', 'errorName'].map((key) => textAt(data, key));
   const codes = new Set([code, numberAt(data, 'statusCode'), numberAt(data, 'status')]);
-  const cause = firstLine([message, textAt(data, 'details')].filter(Boolean).join(': '), 400);
+  const cause = clip(message.replace(/\s+/g, ' '), 400);
   if (codes.has(QUOTA_EXCEEDED) || codes.has(429) || kinds.some((kind) => LIMIT_KINDS.has(kind))) {
     const waitMs = resetMs(data) - nowMs;
     return waitMs > 0 ? { kind: 'limited', retryAfterMs: Math.ceil(waitMs) } : { kind: 'limited' };
   }
-  if (codes.has(AUTH_REQUIRED) || codes.has(401) || kinds.some((kind) => LOGIN_KINDS.has(kind))) {
+  // Google answers a wrong key with status 400, and Gemini passes the answer's body on as the message.
+  const wrongKey = code === 400 && message.includes('API_KEY_INVALID');
+  if (wrongKey || codes.has(AUTH_REQUIRED) || codes.has(401) || kinds.some((kind) => LOGIN_KINDS.has(kind))) {
     return unusable('agent-login', `the agent is not logged in: ${cause}`, loginHint);
   }
   if (kinds.includes('billing_error')) {

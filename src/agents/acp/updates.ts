@@ -34,6 +34,11 @@ export class Updates {
     }
   }
 
+  /** Whether the model was ever heard from: it called a tool, or its tokens were counted. */
+  get modelAnswered(): boolean {
+    return this.#lastStep !== '' || this.#session.usage.tokens !== undefined;
+  }
+
   /** Some agents name a tool call only in a later update, or in their request for permission. */
   step(toolCall: unknown): void {
     const title = textAt(toolCall, 'title');
@@ -45,9 +50,7 @@ export class Updates {
 
   /** The answer to a prompt holds the turn's token count. */
   finish(response: unknown): void {
-    const counts = ['input_tokens', 'output_tokens'].map((key) => numberAt(response, `_meta.quota.token_count.${key}`));
-    const tokens =
-      numberAt(response, 'usage.totalTokens') ?? counts.reduce((sum: number, count) => sum + (count ?? 0), 0);
+    const tokens = numberAt(response, 'usage.totalTokens') ?? 0;
     if (tokens > 0) this.#session.spend({ tokens });
   }
 
