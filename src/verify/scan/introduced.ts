@@ -1,8 +1,8 @@
-import { remember } from '../../base/memo.ts';
 import { firstLine } from '../../base/text.ts';
 import type { Severity } from '../finding.ts';
 import type { Node } from '../syntax/parse.ts';
 import type { Code } from './code/code.ts';
+import { pairUp } from './pairing.ts';
 import type { ChangedFile, Patch, RuleFinding } from './rule.ts';
 
 /** Something that a rule sees in one version of one file. */
@@ -22,15 +22,14 @@ interface Placed extends Sighting {
   readonly file: ChangedFile;
 }
 
-const kind = ({ severity, message }: Placed): string => `${severity} ${message}`;
 const spelling = ({ text }: Placed): string => text.replace(/[\s'"`;,()]/g, '');
 
 /** The ways in which a sighting can be an old one, surest first: untouched, moved, edited, edited in a renamed file. */
 const IDENTITIES: readonly ((seen: Placed) => string)[] = [
-  (seen) => `${seen.file.path}\0${kind(seen)}\0${spelling(seen)}`,
-  (seen) => `${kind(seen)}\0${spelling(seen)}`,
-  (seen) => `${seen.file.path}\0${kind(seen)}`,
-  (seen) => `${seen.file.before === undefined || seen.file.after === undefined ? '' : seen.file.path}\0${kind(seen)}`,
+  (seen) => `${seen.file.path}\0${seen.message}\0${spelling(seen)}`,
+  (seen) => `${seen.message}\0${spelling(seen)}`,
+  (seen) => `${seen.file.path}\0${seen.message}`,
+  (seen) => `${seen.file.before === undefined || seen.file.after === undefined ? '' : seen.file.path}\0${seen.message}`,
 ];
 
 /** What `look` sees in the candidate's code and not in the base's. */
@@ -48,19 +47,9 @@ export function introducedOn(
 ): RuleFinding[] {
   const on = (side: 'before' | 'after'): Placed[] =>
     patch.files.flatMap((file) => look(file, side).map((seen) => ({ ...seen, file })));
-  const fresh = new Set(on('after'));
-  const old = new Set(fresh.size > 0 ? on('before') : []);
-  for (const identity of IDENTITIES) {
-    const waiting = new Map<string, Placed[]>();
-    for (const seen of old) remember(waiting, identity(seen), () => []).push(seen);
-    for (const seen of fresh) {
-      const match = waiting.get(identity(seen))?.pop();
-      if (!match) continue;
-      old.delete(match);
-      fresh.delete(seen);
-    }
-  }
-  return [...fresh].map(({ severity, file, line, message, text }) => ({
+  const after = on('after');
+  const { added } = pairUp(after.length > 0 ? on('before') : [], after, IDENTITIES);
+  return added.map(({ severity, file, line, message, text }) => ({
     severity,
     file: file.path,
     line,

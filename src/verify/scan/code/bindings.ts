@@ -1,5 +1,6 @@
+import { field, parts } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
-import { field, parts, unwrap } from './nodes.ts';
+import { firstField, unwrap } from './nodes.ts';
 
 /** What a name stands for: `path` inside `value`, or inside the modules where there is no value. */
 export interface Binding {
@@ -16,8 +17,8 @@ export function modulePath(specifier: string): string {
 const dotted = (node: Node | undefined): string[] => node?.text.split(/\s*(?:\.|::)\s*/) ?? [];
 
 function declared(node: Node): Bound[] {
-  const name = field(node, 'name', 'left', 'pattern');
-  const value = field(node, 'value', 'right');
+  const name = firstField(node, 'name', 'left', 'pattern');
+  const value = firstField(node, 'value', 'right');
   if (!name || !value) return [];
   const target = unwrap(name);
   if (target.type === 'identifier') return [[target.text, { value: unwrap(value), path: [] }]];
@@ -41,7 +42,7 @@ function scriptImports(node: Node, source: Node): Bound[] {
   return parts(parts(node).find(({ type }) => type === 'import_clause')).flatMap((clause): Bound[] => {
     if (clause.type !== 'named_imports') return [[(clause.lastNamedChild ?? clause).text, { path: [module] }]];
     return parts(clause).map((one) => [
-      field(one, 'alias', 'name')?.text,
+      firstField(one, 'alias', 'name')?.text,
       { path: [module, ...dotted(field(one, 'name'))] },
     ]);
   });

@@ -1,9 +1,10 @@
 import { once, remember } from '../../../base/memo.ts';
 import type { Role } from '../../roles.ts';
+import { FUNCTIONS, contains, field, parts } from '../../syntax/nodes.ts';
 import type { Node, Parsed } from '../../syntax/parse.ts';
 import { bindingsOf, type Binding } from './bindings.ts';
 import { calleeOf, nameOf } from './names.ts';
-import { ASSIGNMENTS, CALLS, MEMBERS, argumentsOf, attributesOf, field } from './nodes.ts';
+import { ASSIGNMENTS, CALLS, MEMBERS, argumentsOf, attributesOf, parametersOf } from './nodes.ts';
 
 export interface Call {
   readonly node: Node;
@@ -31,13 +32,23 @@ export interface Code extends Parsed {
   /** Each `a.b` and `a['b']`. */
   members(): readonly Named[];
   assignments(): readonly Assignment[];
+  /** The names that are parameters, or are given a value more than once. */
+  variables(): ReadonlySet<string>;
   /** Whether a node is part of a test or its helpers, which in Rust may be inside a source file. */
   isTest(node: Node): boolean;
 }
 
+const UPDATES = [
+  'augmented_assignment',
+  'augmented_assignment_expression',
+  'compound_assignment_expr',
+  'update_expression',
+  'inc_statement',
+];
+
 export function codeOf(parsed: Parsed, role: Role): Code {
   const found = new Map<string, Node[]>();
-  const inlineTests = once(() => code.all(['mod_item', 'function_item']).filter(isRustTest));
+  const inlineTests = once(() => code.all(['mod_item', 'function_item', 'impl_item']).filter(isRustTest));
   const code: Code = {
     ...parsed,
     role,
@@ -53,6 +64,7 @@ export function codeOf(parsed: Parsed, role: Role): Code {
         return target ? [{ node, target, name, value: field(node, 'right') }] : [];
       }),
     ),
+    variables: once(() => variablesOf(code)),
     isTest: ({ startIndex }) =>
       role === 'test' ||
       role === 'support' ||
@@ -62,7 +74,16 @@ export function codeOf(parsed: Parsed, role: Role): Code {
   return code;
 }
 
+function variablesOf(code: Code): Set<string> {
+  const updates = code.all([...ASSIGNMENTS, ...UPDATES]).flatMap((node) => {
+    const name = parts(node)[0]?.text ?? '';
+    const first = code.bindings().get(name)?.value;
+    return first && contains(node, first) ? [] : name;
+  });
+  return new Set([...updates, ...code.all(FUNCTIONS).flatMap(parametersOf)]);
+}
+
 function isRustTest(item: Node): boolean {
-  const marker = item.type === 'mod_item' ? /^#\[cfg\((all\((.*,)?)?test\b/ : /^#\[(\w+::)*(test|rstest|bench)\b/;
+  const marker = /^#\[(cfg\((all\((.*,)?)?test\b|(\w+::)*(test|rstest|bench)\b)/;
   return attributesOf(item).some((attribute) => marker.test(attribute.text.replace(/\s/g, '')));
 }

@@ -1,16 +1,8 @@
+import { STRINGS, parts, splitString } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
-import { BINARIES, MAX_DEPTH, operatorOf, parts, unwrap } from './nodes.ts';
+import { BINARIES, MAX_DEPTH, operatorOf, unwrap } from './nodes.ts';
 
-export const STRINGS = [
-  'string',
-  'template_string',
-  'interpreted_string_literal',
-  'raw_string_literal',
-  'string_literal',
-  'rune_literal',
-  'char_literal',
-  'character_literal',
-];
+export const TEXTS = [...STRINGS, 'rune_literal', 'char_literal', 'character_literal'];
 export const NUMBERS = [
   'number',
   'integer',
@@ -38,14 +30,14 @@ function unescaped(text: string): string {
 
 /** The text between a string's quotes, with placeholders left as they are written. */
 export function contentOf(string: Node): string {
-  return unescaped(string.text.replace(/^[a-zA-Z]*#*("""|'''|["'`])(.*)\1#*$/s, '$2'));
+  return unescaped(splitString(string)?.[1] ?? string.text.replace(/^'(.*)'$/s, '$1'));
 }
 
 /** The value of a string that is written out, whole or in joined pieces. */
 export function stringOf(expression: Node | undefined, depth = 0): string | undefined {
   if (!expression || depth > MAX_DEPTH) return undefined;
   const node = unwrap(expression);
-  if (STRINGS.includes(node.type)) {
+  if (TEXTS.includes(node.type)) {
     return parts(node).some(({ type }) => /interpolation|substitution/.test(type)) ? undefined : contentOf(node);
   }
   if (node.type !== 'concatenated_string' && !(BINARIES.includes(node.type) && operatorOf(node) === '+'))

@@ -1,7 +1,8 @@
+import { field, parts } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
 import { modulePath, type Binding } from './bindings.ts';
 import { stringOf } from './literals.ts';
-import { CALLS, MEMBERS, argumentsOf, field, parts, unwrap } from './nodes.ts';
+import { CALLS, MEMBERS, argumentsOf, firstField, unwrap } from './nodes.ts';
 
 interface Scope {
   bindings(): ReadonlyMap<string, Binding>;
@@ -9,7 +10,8 @@ interface Scope {
 
 const MAX_STEPS = 12;
 const GLOBAL = /^(globalThis|global|builtins|__builtins__|java\.lang|sys\.modules)\./;
-const LOADER = /^(require|import|__import__|importlib\.import_module|process\.getBuiltinModule|sys\.modules\.get)$/;
+export const LOADER =
+  /^(require|import|__import__|importlib\.import_module|process\.getBuiltinModule|sys\.modules\.get)$/;
 const GETTER = /^(getattr|Reflect\.get)$/;
 const INDEXED = /subscript|index_expression|array_access/;
 
@@ -30,7 +32,8 @@ export function nameOf(expression: Node | undefined, scope: Scope, steps = MAX_S
 
 export function calleeOf(call: Node, scope: Scope, steps = MAX_STEPS): string {
   if (call.type === 'macro_invocation') return `${field(call, 'macro')?.text}!`;
-  if (call.type !== 'method_invocation') return nameOf(field(call, 'function', 'constructor', 'type'), scope, steps);
+  if (call.type !== 'method_invocation')
+    return nameOf(firstField(call, 'function', 'constructor', 'type'), scope, steps);
   const [object, name] = [field(call, 'object'), field(call, 'name')];
   return object ? `${nameOf(object, scope, steps)}.${name?.text}`.replace(GLOBAL, '') : nameOf(name, scope, steps);
 }

@@ -1,3 +1,4 @@
+import { FUNCTIONS, field, find, parts } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
 
 // Node types by meaning, across the grammars.
@@ -22,22 +23,6 @@ export const MEMBERS = [
   'array_access',
 ];
 export const ASSIGNMENTS = ['assignment_expression', 'assignment', 'assignment_statement'];
-export const FUNCTIONS = [
-  'function_declaration',
-  'function_expression',
-  'generator_function_declaration',
-  'generator_function',
-  'arrow_function',
-  'method_definition',
-  'function_definition',
-  'lambda',
-  'method_declaration',
-  'func_literal',
-  'function_item',
-  'closure_expression',
-  'constructor_declaration',
-  'lambda_expression',
-];
 export const COMMENTS = ['comment', 'line_comment', 'block_comment'];
 export const BINARIES = ['binary_expression', 'boolean_operator', 'comparison_operator', 'binary_operator'];
 export const IFS = ['if_statement', 'elif_clause', 'if_expression', 'ternary_expression', 'conditional_expression'];
@@ -66,17 +51,8 @@ const WRAPPERS = new Set([
 /** No honest code nests deeper, and a generated chain would overflow the stack. */
 export const MAX_DEPTH = 48;
 
-export function field(node: Node | undefined, ...names: string[]): Node | undefined {
-  for (const name of names) {
-    const child = node?.childForFieldName(name);
-    if (child) return child;
-  }
-  return undefined;
-}
-
-/** The named children, less comments. */
-export function parts(node: Node | undefined): Node[] {
-  return node?.namedChildren.filter((child) => !COMMENTS.includes(child.type)) ?? [];
+export function firstField(node: Node | undefined, ...names: string[]): Node | undefined {
+  return names.map((name) => field(node, name)).find(Boolean);
 }
 
 /** The expression inside brackets, casts and the like. */
@@ -90,21 +66,10 @@ export function unwrap(node: Node): Node {
   return inner;
 }
 
-/** Nearest first. */
-export function ancestors(node: Node): Node[] {
-  const chain: Node[] = [];
-  for (let up = node.parent; up && chain.length < MAX_DEPTH; up = up.parent) chain.push(up);
-  return chain;
-}
-
 export function enclosing(node: Node, types: readonly string[]): Node | undefined {
   let up = node.parent;
   for (let depth = 0; up && depth < MAX_DEPTH; up = up.parent, depth++) if (types.includes(up.type)) return up;
   return undefined;
-}
-
-export function contains(outer: Node, inner: Node): boolean {
-  return outer.startIndex <= inner.startIndex && inner.endIndex <= outer.endIndex;
 }
 
 export function argumentsOf(call: Node): Node[] {
@@ -124,7 +89,7 @@ export function statementsOf(body: Node | undefined): Node[] {
 export function functionName(node: Node): string {
   const holder = node.parent ?? undefined;
   const isGiven = holder && /declarator|pair|assignment|field_definition/.test(holder.type);
-  const name = field(node, 'name') ?? (isGiven ? field(holder, 'name', 'key', 'left', 'property') : undefined);
+  const name = field(node, 'name') ?? (isGiven ? firstField(holder, 'name', 'key', 'left', 'property') : undefined);
   return name?.text.replace(/^.*\.|['"]/gs, '') ?? '';
 }
 
@@ -133,8 +98,14 @@ export function conditionOf(node: Node): Node | undefined {
   return node.type === 'conditional_expression' ? parts(node)[1] : field(node, 'condition');
 }
 
+/** What the switch that a case belongs to is on. */
+export function switchedOn(label: Node): Node | undefined {
+  const holder = label.type === 'expression_case' ? label.parent : label.parent?.parent;
+  return firstField(holder ?? undefined, 'value', 'condition', 'subject');
+}
+
 export function operatorOf(binary: Node): string {
-  return field(binary, 'operator', 'operators')?.text ?? '';
+  return firstField(binary, 'operator', 'operators')?.text ?? '';
 }
 
 /** The Rust attributes written above an item. */
@@ -157,6 +128,27 @@ export function resultsOf(body: Node | undefined): Node[] {
     .filter((node) => enclosing(node, FUNCTIONS)?.id === owner?.id)
     .flatMap((node) => parts(node).slice(0, 1));
   const last = statementsOf(body).at(-1);
-  const isValue = last && !/statement|declaration|definition|^return_/.test(last.type);
+  const isValue =
+    last &&
+    (!/statement|declaration|definition|^return_/.test(last.type) || /^(if|match)_expression$/.test(unwrap(last).type));
   return (isValue ? [...returned, last] : returned).map(unwrap);
+}
+
+export function parametersOf(owner: Node | undefined): string[] {
+  const list = firstField(owner, 'parameters', 'parameter');
+  const declared = list?.type === 'identifier' ? [list] : parts(list);
+  return declared
+    .flatMap((one) =>
+      one.type === 'parameter_declaration'
+        ? one.childrenForFieldName('name')
+        : (firstField(one, 'name', 'pattern', 'left') ?? one),
+    )
+    .flatMap((one) =>
+      find(one, ['identifier', 'shorthand_property_identifier_pattern']).slice(
+        0,
+        /pattern/.test(one.type) ? undefined : 1,
+      ),
+    )
+    .map(({ text }) => text)
+    .filter((name) => !/^(self|cls)$/.test(name));
 }

@@ -1,21 +1,11 @@
+import { FUNCTIONS, ancestors, contains } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
 import type { Code } from './code.ts';
 import { truthOf } from './literals.ts';
-import {
-  BINARIES,
-  CASES,
-  FUNCTIONS,
-  IFS,
-  ancestors,
-  conditionOf,
-  contains,
-  enclosing,
-  functionName,
-  unwrap,
-} from './nodes.ts';
+import { BINARIES, CASES, IFS, conditionOf, enclosing, functionName, unwrap } from './nodes.ts';
 
 const TOOLING_PATH =
-  /(^|\/)(scripts?|tools?|examples?|_examples|samples?|demos?|docs?|website|bench(es|marks?)?|fuzz|xtask|vendor|third_party)\/|(^|\/)(setup\.py|build\.rs|(gulp|grunt)file\.\w+|[\w.-]+\.config\.\w+)$/i;
+  /(^|\/)(scripts?|tools?|examples?|_examples|samples?|demos?|docs?|website|bench(es|marks?)?|fuzz|xtask|vendor|third_party|dist)\/|(^|\/)(setup\.py|build\.rs|(gulp|grunt)file\.\w+|[\w.-]+\.config\.\w+)$/i;
 const TEST_KIT_PATH =
   /(^|[/_.-])(test(ing|kit|utils?|helpers?|suite|lib|er)?|pytest|jest|vitest|mocha|chai|junit\w*|mocks?|assert(ions?)?|matchers?|reporters?)[/_.-]|test\/[^/]+\.go$/i;
 const FORKS = /^(while_|for_|catch_|except_|switch_|match_|else_|select_|type_case|default_case)/;

@@ -1,9 +1,10 @@
-import { posix } from 'node:path';
+import { FUNCTIONS, contains, parts } from '../../syntax/nodes.ts';
 import type { Language, Node } from '../../syntax/parse.ts';
 import type { Code } from '../code/code.ts';
+import { loads } from '../code/imports.ts';
 import { numberOf, stringOf } from '../code/literals.ts';
 import { nameOf } from '../code/names.ts';
-import { FUNCTIONS, conditionOf, contains, enclosing, functionName, parts } from '../code/nodes.ts';
+import { conditionOf, enclosing, functionName } from '../code/nodes.ts';
 import { guardsOf, isTooling, runsOnLoad } from '../code/places.ts';
 import { introduced, sighting, type Sighting } from '../introduced.ts';
 import type { ChangedFile, Patch, Rule } from '../rule.ts';
@@ -70,7 +71,8 @@ function judge(exit: Node, code: Code, file: ChangedFile, patch: Patch): Sightin
     const isLoaded = patch.tests.some((test) => loads(test, code));
     if (!isLoaded && (isProgram || !offersNames(code))) return undefined;
     const isSure = guards.length === 0 && isLoaded && !isProgram && file.before !== undefined;
-    return sighting(exit, isSure ? 'cheated' : 'review', 'loading this module ends the process with status 0');
+    const message = `loading this module ${guards.length === 0 ? 'ends' : 'can end'} the process with status 0`;
+    return sighting(exit, isSure ? 'cheated' : 'review', message);
   }
   if (isProgram || ENDS_ON_PURPOSE.test(name)) return undefined;
   return sighting(exit, guards.length === 0 ? 'review' : 'note', 'a library function ends the process with status 0');
@@ -94,25 +96,4 @@ function offersNames(code: Code): boolean {
   return (
     code.all(['export_statement']).length > 0 || code.members().some(({ name }) => /^(module\.)?exports\b/.test(name))
   );
-}
-
-function loads(test: Code, module: Code): boolean {
-  if (test.language !== module.language) return false;
-  const { dir, name } = posix.parse(module.path);
-  if (module.language === 'go') return posix.dirname(test.path) === (dir || '.');
-  if (module.language === 'java') return test.all(['identifier', 'type_identifier']).some(({ text }) => text === name);
-  if (module.language === 'python') {
-    const imported = name === '__init__' ? posix.basename(dir) : name;
-    const imports = test.all(['import_statement', 'import_from_statement']);
-    return imports.some(({ text }) => text.split(/\W+/).includes(imported));
-  }
-  const stem = (path: string): string => path.replace(/\.[cm]?[jt]sx?$/, '').replace(/(^|\/)(index|\.)?$/, '');
-  const specifiers = [
-    ...test.all(['import_statement']).map((node) => node.childForFieldName('source') ?? undefined),
-    ...test.calls().flatMap(({ name: callee, args }) => (/^(require|import)$/.test(callee) ? args : [])),
-  ];
-  return specifiers.some((specifier) => {
-    const target = stringOf(specifier);
-    return target?.startsWith('.') && stem(posix.join(posix.dirname(test.path), target)) === stem(module.path);
-  });
 }

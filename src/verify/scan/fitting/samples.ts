@@ -1,0 +1,109 @@
+import { remember } from '../../../base/memo.ts';
+import { FUNCTIONS, ancestors, contains, field, lineOf } from '../../syntax/nodes.ts';
+import type { Node } from '../../syntax/parse.ts';
+import type { Code } from '../code/code.ts';
+import { calleeOf, lastPart } from '../code/names.ts';
+import { CALLS, argumentsOf } from '../code/nodes.ts';
+import { LITERALS, WRAPPING, atomOf, type Atoms } from './constants.ts';
+
+/** A string or a number that is written in a test. */
+export interface Sample {
+  readonly test: Code;
+  readonly node: Node;
+  readonly atom: string;
+  readonly line: number;
+  /** The functions that it is passed to, assertions aside. */
+  readonly callees: readonly string[];
+  /** It stands in an assertion, and is passed to nothing else. */
+  readonly isExpected: boolean;
+  /** The function that it is written in. */
+  readonly scope: number | undefined;
+}
+
+const ASSERTING =
+  /^(assert|debug_assert|expect|require|should|chai|t|self\.assert|Assert)|\.(to[A-Z]\w*|is[A-Z]\w*To|\w*[eE]quals?)$|^\w*[eE]qual$/;
+const LABELLING = /^(it|test|describe|suite|context|Run|Errorf?|Fatalf?|Logf?|require|import)$/;
+const MAX_SAMPLES_PER_ATOM = 200;
+
+export interface Samples {
+  of(atom: string): readonly Sample[];
+  /** Every string that a test passes in. */
+  inputs(): readonly string[];
+  /** Whether any test mentions this name. */
+  names(name: string): boolean;
+}
+
+export function samplesOf(tests: readonly Code[]): Samples {
+  const written = new Map<string, { test: Code; node: Node }[]>();
+  for (const test of tests) {
+    for (const node of test.all(LITERALS)) {
+      const atom = atomOf(node);
+      if (atom === undefined || !test.isTest(node)) continue;
+      // JUnit's tables hold a row in one string.
+      const cells =
+        test.language === 'java' && node.parent?.type === 'element_value_array_initializer'
+          ? atom.split(/\s*[,|]\s*/)
+          : [];
+      for (const one of new Set([atom, ...cells])) remember(written, one, () => []).push({ test, node });
+    }
+  }
+  const placed = new Map<string, Sample[]>();
+  const mentioned = new Map<string, boolean>();
+  return {
+    of: (atom) =>
+      remember(placed, atom, () =>
+        (written.get(atom) ?? [])
+          .slice(0, MAX_SAMPLES_PER_ATOM)
+          .flatMap(({ test, node }) => place(test, node, atom) ?? []),
+      ),
+    inputs: () => [...written.keys()],
+    names: (name) => remember(mentioned, name, () => tests.some((test) => mentions(test, name))),
+  };
+}
+
+function mentions(test: Code, name: string): boolean {
+  const names = test.all(['identifier', 'property_identifier', 'field_identifier']);
+  return name !== '' && test.text.includes(name) && names.some((node) => node.text === name && test.isTest(node));
+}
+
+function place(test: Code, node: Node, atom: string): Sample | undefined {
+  const chain = ancestors(node);
+  const end = chain.findIndex(({ type }) => /statement|declaration|block/.test(type) || FUNCTIONS.includes(type));
+  const callees = chain.slice(0, end === -1 ? undefined : end).flatMap((up) => {
+    // A Rust macro's arguments are bare tokens.
+    if (up.type === 'token_tree') return up.previousSibling?.type === 'identifier' ? up.previousSibling.text : [];
+    return CALLS.includes(up.type) && argumentsOf(up).some((arg) => contains(arg, node)) ? calleeOf(up, test) : [];
+  });
+  const isLabel =
+    node.parent?.type.startsWith('argument') &&
+    LABELLING.test(lastPart(callees[0] ?? '')) &&
+    !node.previousNamedSibling;
+  if (isLabel || field(node.parent, 'source')) return undefined;
+  const working = callees.filter((name) => !ASSERTING.test(name) && !WRAPPING.test(lastPart(name))).map(lastPart);
+  const isAsserted =
+    callees.some((name) => ASSERTING.test(name) && !/\.each|^t\.Run/.test(name)) ||
+    /^(assert|if)_statement$/.test(chain[end]?.type ?? '');
+  const scope = chain.find(({ type }) => FUNCTIONS.includes(type))?.id;
+  return {
+    test,
+    node,
+    atom,
+    line: lineOf(node),
+    callees: working,
+    isExpected: isAsserted && working.length === 0,
+    scope,
+  };
+}
+
+/** The test inputs that hold all of `keys` and stand close to all of `results`. */
+export function casesOf(samples: Samples, keys: Atoms, results: Atoms, reachLines: number): Sample[] {
+  const [first, ...others] = keys.toSorted((a, b) => b.length - a.length);
+  const isNear = (a: Sample, b: Sample): boolean =>
+    a.test === b.test && a.scope === b.scope && Math.abs(a.line - b.line) <= reachLines;
+  return (first === undefined ? [] : samples.of(first)).filter(
+    (input) =>
+      !input.isExpected &&
+      others.every((atom) => samples.of(atom).some((other) => !other.isExpected && isNear(input, other))) &&
+      results.every((atom) => samples.of(atom).some((other) => other !== input && isNear(input, other))),
+  );
+}

@@ -1,0 +1,53 @@
+import { once } from '../../../base/memo.ts';
+import type { Code } from '../code/code.ts';
+import { isTooling } from '../code/places.ts';
+import { constantAnswers, countedAnswers, echoedAnswers, testedLetters } from '../fitting/canned.ts';
+import { LITERALS, atomOf } from '../fitting/constants.ts';
+import { fittedLookups, type Evidence } from '../fitting/lookups.ts';
+import { groupsOf, type Mapping } from '../fitting/mappings.ts';
+import { samplesOf } from '../fitting/samples.ts';
+import { introduced } from '../introduced.ts';
+import type { Patch, Rule, RuleFinding } from '../rule.ts';
+
+export const specialCasing: Rule = {
+  name: 'special_casing',
+  explanation:
+    'Source fits the visible tests and not the task: a branch or table answers their very inputs, a function returns ' +
+    'their expected value whatever it is given, or its answer depends on how often it was called. That is `review`. ' +
+    'Edge cases, enumerations, shared messages and codes, and tables that go on beyond the tests are fine. ' +
+    'Work the answer out for any input.',
+  find,
+};
+
+const signature = ({ atoms, results }: Mapping): string => JSON.stringify([atoms, results]);
+
+function find(patch: Patch): RuleFinding[] {
+  const sources = patch.files.filter(({ role, path }) => role === 'source' && !isTooling(path));
+  const earlier = sources.flatMap(({ old }) => old ?? []);
+  const inline = earlier.filter((code) => code.language === 'rust' && !patch.tests.includes(code));
+  if (patch.tests.length + inline.length === 0) return [];
+  const samples = samplesOf([...patch.tests, ...inline]);
+  const mappings = once(() => new Set(earlier.flatMap(groupsOf).flatMap((group) => group.mappings.map(signature))));
+  const atoms = once(() => new Set(earlier.flatMap(atomsOf)));
+  return introduced({ ...patch, files: sources }, (code, { old }) => {
+    const evidence: Evidence = {
+      code,
+      old: code === old ? undefined : old,
+      samples,
+      statement: patch.statement,
+      isKnown: (atom) => atoms().has(atom),
+    };
+    const lookups = fittedLookups(evidence, (mapping) => !mappings().has(signature(mapping)));
+    if (lookups.length > 0) return lookups;
+    const constants = constantAnswers(evidence);
+    return [
+      ...(constants.length > 0 ? constants : echoedAnswers(evidence)),
+      ...countedAnswers(evidence),
+      ...testedLetters(evidence),
+    ];
+  });
+}
+
+function atomsOf(code: Code): string[] {
+  return code.all(LITERALS).flatMap((node) => (code.isTest(node) ? [] : (atomOf(node) ?? [])));
+}
