@@ -48,7 +48,7 @@ async function applyPatch(patch: Buffer, session: Session): Promise<string | und
     if (exact.status === 0) return undefined;
     // A patch that was typed or mailed has CRLF endings, wrong line counts or no final newline.
     const asTyped = `${decodeText(patch).replaceAll('\r\n', '\n').replace(/\n+$/, '')}\n`;
-    const lenient = await git([...APPLY, '--recount', '--unidiff-zero', ...args], asTyped, env);
+    const lenient = await git([...APPLY, '--recount', ...args], asTyped, env);
     return lenient.status === 0 ? undefined : lastLines(exact.tail, 6);
   };
   const problem = await apply(prefixOption(patch));

@@ -18,6 +18,7 @@ test.each([
   ['a patch with no telling name', { fix: `Subject: Fix\n\n${change('one', 'two')}` }],
   ['a mailed patch', { 'fix.diff': change('one', 'two').trim().replaceAll('\n', '\r\n') }],
   ['a patch with wrong line counts', { 'fix.diff': change('one', 'two').replace('-1 +1', '-1,3 +1,4') }],
+  ['a patch with no prefixes', { 'fix.diff': change('one', 'two').replace(/ [ab]\//g, ' ') }],
   ['a list of paths', { 's.yaml': '- p/1.patch', 'p/1.patch': change('one', 'two') }],
   ['inline text in JSON', { 's.json': JSON.stringify({ attempts: [change('one', 'two')] }) }],
   ['whole files', { 's.yml': 'attempts:\n  - files: { a.txt: "two\\n" }' }],
