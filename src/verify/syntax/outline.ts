@@ -38,10 +38,15 @@ export interface Declaration extends Declared {
 const DIALECTS: Readonly<Record<Language, Dialect>> = { javascript, python, go, rust, java };
 const ASSERTION_TYPES = [...CALLS, 'assert_statement', 'member_expression'];
 
+const declarations = new WeakMap<Parsed, Declaration[]>();
 const outlines = new WeakMap<Parsed, OutlinedTest[]>();
 
 /** Tests and suites in source order. */
-export function declarationsOf({ language, root }: Parsed): Declaration[] {
+export function declarationsOf(parsed: Parsed): Declaration[] {
+  return remember(declarations, parsed, () => findDeclarations(parsed));
+}
+
+function findDeclarations({ language, root }: Parsed): Declaration[] {
   const dialect = DIALECTS[language];
   const found: Declaration[] = [];
   let open: Declared[] = [];

@@ -16,8 +16,7 @@ function declared(node: Node): Declared | undefined {
   const annotations = annotationsOf(node);
   const isSuite = node.type === 'class_declaration';
   const title = titleByName(node);
-  const isJUnit3 =
-    title.name.startsWith('test') && /TestCase$/.test(field(node.parent?.parent, 'superclass')?.text ?? '');
+  const isJUnit3 = title.name.startsWith('test') && field(node.parent?.parent, 'superclass')?.text.endsWith('TestCase');
   if (!isSuite && !isJUnit3 && !annotations.some(({ text }) => TEST.test(text))) return undefined;
   const marks = marksAmong(annotations, MARKS);
   return { ...title, kind: isSuite ? 'suite' : 'test', node, body: field(node, 'body'), marks };

@@ -66,7 +66,7 @@ function isAssertion(node: Node, test: Declared): boolean {
   if (first === 'expect') return path.length > 1 && /^expect(\.(soft|poll))?\s*[(<]/.test(node.text);
   if (path.includes('should') || (first === 'chai' && path.length > 2)) return true;
   if (first === 't' || first === contextName(test.body)) return CONTEXT_ASSERTION.test(second);
-  return /^assert/.test(first) || (path.length === 1 && BARE_ASSERTION.test(first));
+  return first.startsWith('assert') || (path.length === 1 && BARE_ASSERTION.test(first));
 }
 
 export const javascript: Dialect = {
