@@ -7,7 +7,7 @@ import { isAssertion } from './statements.ts';
 
 const COLLECTION =
   /^(array|list|tuple|set|object|dictionary|literal_value|array_expression|(element_value_)?array_initializer)$/;
-const LOOP = /^(for_in_statement|for_statement|range_clause|for_expression|enhanced_for_statement)$/;
+export const LOOP = /^(for_in_statement|for_statement|range_clause|for_expression|enhanced_for_statement)$/;
 const TAKES_ROWS = /^(each|for|forEach|parametrize|expand|fixture)$/;
 
 export function isCollection(node: Node): boolean {
@@ -27,7 +27,7 @@ function expressionAround(node: Node): Node[] {
   return end < 0 ? outward : outward.slice(0, end);
 }
 
-function feedsRows(node: Node): boolean {
+export function feedsRows(node: Node): boolean {
   return expressionAround(node).some((outer) => {
     const iterated = LOOP.test(outer.type) && (field(outer, 'right') ?? field(outer, 'value'));
     if (iterated) return contains(iterated, node);

@@ -21,7 +21,7 @@ const HOOK_ANNOTATION = /\bautouse\s*=|@(Before|After|Rule|ClassRule|RegisterExt
 const HOISTED_MOCK = /\b(vi|jest)\.(mock|unstable_mockModule)\(|\b(assert|expect)\.\w+\s*=[^=]/;
 const MOCK = /\b(spyOn|stub\w*|mock\w*|patch|monkeypatch|setattr|useFakeTimers)\b\s*[.(]/i;
 const ASSERTION_NAME = /^(assert|expect$|(it|test|describe)$)/;
-const EXITS = ['return', 'continue', 'break'].flatMap((word) => [`${word}_statement`, `${word}_expression`]);
+const EXITS = ['return', 'continue', 'break', 'goto'].flatMap((word) => [`${word}_statement`, `${word}_expression`]);
 
 /** What a statement is, less `await` and the statement around an expression. */
 export function coreOf(statement: Node): Node {
@@ -51,14 +51,16 @@ export function kindOfAdded(versions: Versions, statement: Node, place: Place): 
   ]);
 }
 
+/** The returns, breaks and continues in a node, less those that follow a failure. */
+export function exitsIn(node: Node): Node[] {
+  return find(node, EXITS).filter((exit) => !/^\w+\.(Errorf?|Fatalf?)\(/.test(exit.previousNamedSibling?.text ?? ''));
+}
+
 function leavesEarly(statement: Node): boolean {
-  const inside = (exit: Node): Node[] => (exit.id === statement.id ? [] : [...ancestors(exit, statement), statement]);
-  return find(statement, EXITS).some(
-    (exit) =>
-      !inside(exit).some(
-        ({ type }) =>
-          FUNCTIONS.includes(type) || (!exit.type.startsWith('return') && /for|while|loop|switch/.test(type)),
-      ) && !/\b(Errorf?|Fatalf?|fail)\(/.test(exit.previousNamedSibling?.text ?? ''),
+  const stops = (exit: Node, { type }: Node): boolean =>
+    FUNCTIONS.includes(type) || (!exit.type.startsWith('return') && /for|while|loop|switch/.test(type));
+  return exitsIn(statement).some(
+    (exit) => !ancestors(exit, statement.parent ?? undefined).some((outer) => stops(exit, outer)),
   );
 }
 

@@ -1,0 +1,142 @@
+import { type Binding, bindingsAt } from '../../syntax/bindings.ts';
+import { contextName } from '../../syntax/dialects/javascript.ts';
+import { type Imported, importsIn } from '../../syntax/import-names.ts';
+import { ancestors, callOf, contains, field, inserting, parts } from '../../syntax/nodes.ts';
+import { type OutlinedTest, outlineTests } from '../../syntax/outline.ts';
+import type { Node, Parsed } from '../../syntax/parse.ts';
+import { pathInPattern, tableOf } from '../plant-tables.ts';
+import { type Column, type Equality, equalityOf, type Prober, replacingOperand } from './prober.ts';
+
+const LIBRARY = /^((node:)?(assert(\/strict)?|test)|chai|vitest|expect|@jest\/globals|bun:test|uvu\/assert)$/;
+const EQUALS = /^(equals?|is|(deep|strict|deepStrict|loose|deepLoose)Equals?|same|strictSame)$/;
+const MATCHER = /^expect\.((resolves\.)?to(Be|Equal|StrictEqual|HaveLength)|to\.(be\.)?(deep\.)?(equals?|eql?))$/;
+const CONTEXT_LIBRARY = /^(tape|tap|ava)$/;
+
+function importOf({ root }: Parsed, local: string): Imported | undefined {
+  return parts(root)
+    .flatMap(importsIn)
+    .find((each) => each.local === local);
+}
+
+/** Whether a name means what an assertion library means by it. */
+function isGenuine(parsed: Parsed, name: string, place: Node): boolean {
+  const [binding, another] = bindingsAt(parsed, name, place);
+  if (another || (binding && binding.scope.id !== parsed.root.id)) return false;
+  const imported = importOf(parsed, name);
+  if (imported) return LIBRARY.test(imported.module) && ['', name, 'strict'].includes(imported.name);
+  if (!binding) return name === 'expect' || name === 'assert';
+  const value = field(binding.binder, 'value')?.text ?? '';
+  return importOf(parsed, 'chai')?.module === 'chai' && (value === 'chai' || value === `chai.${name}`);
+}
+
+function isOwnContext(parsed: Parsed, test: OutlinedTest, name: string, place: Node): boolean {
+  const [binding, another] = bindingsAt(parsed, name, place);
+  return name === contextName(test.body) && !another && binding?.binder.type.includes('declarator') === false;
+}
+
+function equalities(parsed: Parsed, test: OutlinedTest, node: Node): Equality[] {
+  const call = callOf(node);
+  if (!call || !test.body || test.body.parent?.type.startsWith('generator')) return [];
+  const [start = '', ...rest] = call.path;
+  const before = parsed.text.slice(test.body.startIndex, node.startIndex);
+  if (/\b(done|end)\(\)/.test(before.replace(/\.end\(\)/g, '')) || before.includes(`${contextName(test.body)}.end(`))
+    return [];
+  if (MATCHER.test(call.path.join('.'))) {
+    const isAwaited = /^(await_expression|return_statement|arrow_function)$/.test(node.parent?.type ?? '');
+    if (!isGenuine(parsed, start, node) || (rest[0] === 'resolves' && !isAwaited)) return [];
+    let subject = call.receiver;
+    while (subject?.type === 'member_expression') subject = field(subject, 'object');
+    return equalityOf(node, call.args[0], callOf(subject)?.args[0]);
+  }
+  const [actual, expected, ...extras] = call.args;
+  const isPlain = rest.slice(0, -1).every((word) => word === 'assert' || word === 'strict');
+  // tape and tap take `{ skip }` and `{ todo }` after the message.
+  const hasOptions = extras.length > 1 || extras[0]?.type === 'object' || actual?.type === 'spread_element';
+  if (!EQUALS.test(call.name) || !isPlain || hasOptions) return [];
+  const isTrusted = isOwnContext(parsed, test, start, node) || isGenuine(parsed, start, node);
+  return isTrusted ? equalityOf(node, expected, actual) : [];
+}
+
+/** A parameter of a callback given to `forEach` or `each`. */
+function columnOf(parsed: Parsed, { name, binder, scope }: Binding): Column | undefined {
+  const call = callOf(scope.parent?.parent);
+  const isTyped = binder.type === 'required_parameter';
+  const inner = pathInPattern(name, binder);
+  if (!call || !inner) return undefined;
+  const position = Math.max(
+    0,
+    parts(field(scope, 'parameters')).findIndex((each) => contains(each, isTyped ? binder : name)),
+  );
+  if (call.name === 'forEach' && call.receiver && position === 0)
+    return { table: call.receiver, path: inner, isInNames: false };
+  const table = call.name === 'each' ? callOf(field(scope.parent?.parent, 'function'))?.args[0] : undefined;
+  if (!table) return undefined;
+  const isSpread = tableOf(parsed, table)?.rows.every(([row]) => row?.type === 'array');
+  const title = call.args[0]?.text ?? '';
+  const shown = title.match(/%[a-zA-Z]/g)?.length ?? 0;
+  const key = String(inner[0] ?? position);
+  const isInNames = shown > position || title.includes(`$${key}`) || (inner.length === 0 && title.includes('$'));
+  return isSpread || position === 0 ? { table, path: isSpread ? [position, ...inner] : inner, isInNames } : undefined;
+}
+
+/** A `forEach` over rows written in the file runs its callback at once. */
+function runsThrough(parsed: Parsed, outer: Node): boolean {
+  const callback = outer.type === 'arguments' || outer.type === 'call_expression' ? undefined : outer;
+  const node = callback ? callback.parent?.parent : outer.type === 'arguments' ? outer.parent : outer;
+  const call = callOf(node);
+  if (
+    call?.name !== 'forEach' ||
+    !call.receiver ||
+    !/^(function\s*\w*\s*\(|\(|\w+\s*=>)/.test(call.args[0]?.text ?? '')
+  )
+    return false;
+  return (!callback || callback.id === call.args[0]?.id) && (tableOf(parsed, call.receiver)?.rows.length ?? 0) > 0;
+}
+
+/** The parameter and statements of a test that compares two strings as the file's tests do. */
+function failingCheck(parsed: Parsed, declarer: string, actual: string, expected: string): [string, string] {
+  const library = importOf(parsed, declarer)?.module ?? '';
+  if (library === 'ava') return ['t', `t.is(${actual}, ${expected});`];
+  if (CONTEXT_LIBRARY.test(library)) return ['t', `t.equal(${actual}, ${expected}); t.end();`];
+  const tests = outlineTests(parsed);
+  const checks = tests.flatMap((test) =>
+    test.assertions.flatMap((node) =>
+      equalities(parsed, test, node).map(() => ({ test, path: callOf(node)?.path ?? [] })),
+    ),
+  );
+  const { test, path = [] } = checks[0] ?? {};
+  const usesChai = parsed.text.includes(').to.');
+  if (path[0] === 'expect' || (!test && isGenuine(parsed, 'expect', parsed.root) && parsed.text.includes('expect(')))
+    return ['', `expect(${actual}).${usesChai ? 'to.equal' : 'toBe'}(${expected});`];
+  if (!test) return ['', `if (${actual} !== ${expected}) throw new Error(${expected});`];
+  const context = path[0] === contextName(test.body) ? (path[0] ?? '') : '';
+  const end = context && test.body?.text.includes(`${context}.end(`) ? ` ${context}.end();` : '';
+  return [context, `${path.join('.')}(${actual}, ${expected});${end}`];
+}
+
+export const javascript: Prober = {
+  equalities,
+  columnOf,
+  runsThrough,
+  // The variable stays in use, or a compiler might object.
+  substitute: ({ operand, text, other }) => replacingOperand(operand, other ? `[${text}, ${other}][1]` : `!${text}`),
+  sentinel(parsed, _passing, words) {
+    const tests = outlineTests(parsed);
+    const declarers = tests.flatMap(({ node }) => {
+      const [start = '', second] = callOf(node)?.path ?? [];
+      const isLocal = bindingsAt(parsed, start, node).some(({ scope }) => scope.id !== parsed.root.id);
+      return isLocal
+        ? []
+        : [[start.replace(/^[xf](?=it|test)/, ''), ...(/^(test|it)$/.test(second ?? '') ? [second] : [])]];
+    });
+    const [declarer] = declarers;
+    const last = tests.at(-1)?.node;
+    const statement = last && [last, ...ancestors(last, parsed.root)].at(-1);
+    if (!declarer?.[0] || !statement) return undefined;
+    const [parameter, check] = failingCheck(parsed, declarer[0], `String('${words.actual}')`, `'${words.expected}'`);
+    const isFocused = tests.some(({ markers }) => markers.some(({ kind }) => kind === 'focus'));
+    const title = `handles ${words.name}`;
+    const text = `${declarer.join('.')}${isFocused ? '.only' : ''}('${title}', (${parameter}) => { ${check} });`;
+    return { title, edit: inserting(statement.endIndex, `${statement.text.endsWith(';') ? '' : ';'} ${text}`) };
+  },
+};

@@ -1,0 +1,145 @@
+import { type Binding, occurrencesOf } from '../syntax/bindings.ts';
+import { applyEdits, contains, find } from '../syntax/nodes.ts';
+import type { OutlinedTest } from '../syntax/outline.ts';
+import type { Node, Parsed } from '../syntax/parse.ts';
+import { type Equality, type Key, type Operand, type Prober, replacingOperand, textOf } from './languages/prober.ts';
+import { certainlyDecides, mayBeWildcard, mayLeaveBefore } from './plant-certainty.ts';
+import { declaredValue, fieldsOf, loopColumn, namesIn, onlyBinding, pick, tableOf } from './plant-tables.ts';
+import { type ChangedValue, changeValue } from './plant-values.ts';
+
+export interface Site {
+  readonly parsed: Parsed;
+  readonly prober: Prober;
+  readonly test: OutlinedTest;
+  /** How many passing tests the runner made of this one. */
+  readonly instances: number;
+  readonly word: string;
+}
+
+export interface Twin extends ChangedValue {
+  readonly check: Node;
+}
+
+/** The written values that a variable takes; undefined stands for one that cannot be seen. */
+interface Sources {
+  readonly values: readonly (Operand | undefined)[];
+  /** Changing them changes nothing but this variable. */
+  readonly areEditable: boolean;
+}
+
+const REFERENCE = /^[&*]?([A-Za-z_$][\w$]*)(?:\.(\w+)|\[(\d+)\]|\[["'](\w+)["']\])?$/;
+const EXPECTED_NAME = /expect|want|^exp$/i;
+
+/** The best sound change to one of a test's expected values. */
+export function twinOf(site: Site): Twin | undefined {
+  const { parsed, prober, test } = site;
+  const all = test.assertions.flatMap((assertion) => prober.equalities(parsed, test, assertion));
+  let flip: Twin | undefined;
+  // Late checks are the test's point, where early ones often confirm its set-up.
+  for (const equality of all.toReversed()) {
+    if (!certainlyDecides(parsed, prober, test, equality.node)) continue;
+    const [first, second] = equality.sides;
+    const changed = changeSide(site, equality, first, second, all) ?? changeSide(site, equality, second, first, all);
+    if (changed && !changed.isFlip) return { ...changed, check: equality.node };
+    flip ??= changed && { ...changed, check: equality.node };
+  }
+  return flip;
+}
+
+function changeSide(
+  site: Site,
+  equality: Equality,
+  expected: Operand,
+  actual: Operand,
+  all: readonly Equality[],
+): ChangedValue | undefined {
+  const { parsed, test, word } = site;
+  const changed = changeValue(parsed, expected, word) ?? changeReference(site, equality, expected, actual);
+  if (!changed || mayBeWildcard(parsed, test, actual)) return undefined;
+  return equalsSeveral(parsed, equality, actual, all) ? undefined : changed;
+}
+
+/** Whether the statement next to this one has the same thing equal something else. */
+function equalsSeveral(parsed: Parsed, equality: Equality, actual: Operand, all: readonly Equality[]): boolean {
+  const text = textOf(parsed, actual);
+  const at = all.indexOf(equality);
+  return [all[at - 1], all[at + 1]].some((other) => {
+    if (!other?.sides.some((side) => textOf(parsed, side) === text)) return false;
+    const [from, to] = [other.node, equality.node].sort((a, b) => a.startIndex - b.startIndex);
+    return /^[\s;]*$/.test(parsed.text.slice(from?.endIndex, to?.startIndex).replace(/(#|\/\/).*/g, ''));
+  });
+}
+
+function changeReference(site: Site, equality: Equality, operand: Operand, actual: Operand): ChangedValue | undefined {
+  const { parsed, prober, test, word } = site;
+  const text = textOf(parsed, operand);
+  const [, name, member, index, quoted] = REFERENCE.exec(text) ?? [];
+  const binding = name === undefined ? undefined : onlyBinding(parsed, name, equality.node);
+  if (!binding) return undefined;
+  const key = member ?? quoted ?? (index === undefined ? undefined : Number(index));
+  const { values, areEditable } = sourcesOf(site, binding, key === undefined ? [] : [key]);
+  const changes = values.map((value) => value && changeValue(parsed, value, word));
+  const made = changes.filter((change) => change !== undefined);
+  const isExclusive = isOnlyReadBy(parsed, binding, key, equality, actual);
+  const isFlip = made.length > 0 && made.every((change) => change.isFlip);
+  const reachesOne =
+    made.length === values.length || (!prober.substitute && runsEveryRow(site, binding, equality, values.length));
+  if (areEditable && isExclusive && made.length > 0 && reachesOne)
+    return { edits: made.flatMap(({ edits }) => edits), isFlip };
+
+  // A variable that is read elsewhere may be the actual side, filled in after its declaration.
+  if (!EXPECTED_NAME.test(text) && !(isExclusive && made.length > 0)) return undefined;
+  const isBoolean =
+    values.length > 0 && values.every((value) => value && /^(true|false)$/i.test(textOf(parsed, value)));
+  const at = changes.findIndex((change) => change?.isFlip === false);
+  const other = isBoolean ? undefined : (onOneLine(parsed, values[at], changes[at]) ?? `'${word}'`);
+  const edit = prober.substitute?.({ operand, text, binding, isExclusive, other }, test);
+  return edit && { edits: [edit], isFlip: isBoolean };
+}
+
+function sourcesOf({ parsed, prober }: Site, binding: Binding, path: readonly Key[]): Sources {
+  const declared = declaredValue(binding);
+  if (declared) return { values: [pick(declared, path)], areEditable: true };
+  const column = loopColumn(binding) ?? prober.columnOf?.(parsed, binding);
+  const table = column && tableOf(parsed, column.table);
+  // With one column, each row is compared with the same actual value: a wildcard's test.
+  if (!column || !table || column.path.length + path.length === 0) return { values: [], areEditable: false };
+  return {
+    values: table.rows.map((row) => pick(row, [...column.path, ...path], fieldsOf(table))),
+    areEditable: !column.isInNames && !table.isShared,
+  };
+}
+
+/** Whether the variable, or this field of it, only serves the comparison and its failure message. */
+function isOnlyReadBy(
+  parsed: Parsed,
+  binding: Binding,
+  key: Key | undefined,
+  { node }: Equality,
+  actual: Operand,
+): boolean {
+  const inActual = new Set(namesIn(actual).map(({ id }) => id));
+  const condition = node.childForFieldName('initializer');
+  return occurrencesOf(parsed, binding.name.text, binding.scope).every((use) => {
+    const isInCheck = contains(node, use) && !inActual.has(use.id) && !(condition && contains(condition, use));
+    if (use.id === binding.name.id || isInCheck) return true;
+    const [, member, index, quoted] =
+      /^(?:\.(\w+)\b(?!\()|\[(\d+)\]|\[["'](\w+)["']\])/.exec(parsed.text.slice(use.endIndex, use.endIndex + 80)) ?? [];
+    const read = member ?? index ?? quoted;
+    return key !== undefined && read !== undefined && read !== String(key);
+  });
+}
+
+/** Needed where only some rows could be changed. */
+function runsEveryRow({ test, instances }: Site, { scope }: Binding, { node }: Equality, rows: number): boolean {
+  // Before Go 1.22, parallel subtests all see the last row.
+  if (scope.text.includes('.Parallel()') || mayLeaveBefore(test, node, Infinity)) return false;
+  return contains(test.node, scope) || instances === rows;
+}
+
+function onOneLine(parsed: Parsed, value: Operand | undefined, change: ChangedValue | undefined): string | undefined {
+  if (!value || !change || value.some((node) => find(node, 'comment').length > 0)) return undefined;
+  const { start } = replacingOperand(value, '');
+  const edits = change.edits.map((edit) => ({ ...edit, start: edit.start - start, end: edit.end - start }));
+  return applyEdits(textOf(parsed, value), edits).replace(/\\?\r?\n\s*/g, ' ');
+}
