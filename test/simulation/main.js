@@ -9,7 +9,7 @@ const simulate = await loadSimulation();
 
 if (seed === undefined) {
   const found = await firstBreach(simulate, Number(seeds));
-  console.log(found ?? `${seeds} seeds keep all six guarantees`);
+  console.log(found ?? `${Number(seeds)} seeds keep all six guarantees`);
   process.exitCode = found ? 1 : 0;
 } else {
   const { trace, breaches } = await simulate(Number(seed));

@@ -15,7 +15,9 @@ let deadline: Moment | undefined;
 let stopped = false;
 
 function mayRun({ ownerPid }: LeashStart): boolean {
-  return !stopped && process.ppid === ownerPid && deadline !== undefined && msSince(deadline, systemClock) < 0;
+  // The parent changes at the moment of its death, which is before its channel is seen to close.
+  const isOwned = process.connected && process.ppid === ownerPid;
+  return !stopped && isOwned && deadline !== undefined && msSince(deadline, systemClock) < 0;
 }
 
 async function supervise(start: LeashStart): Promise<number> {
@@ -27,12 +29,13 @@ async function supervise(start: LeashStart): Promise<number> {
   const copies = [running.stdout, running.stderr].map((from, index) =>
     from.pipe(createWriteStream('', { fd: index + 1, autoClose: false })).on('error', () => from.resume()),
   );
-  const watch = setInterval(() => {
+  const watch = (): void => {
     if (mayRun(start)) return;
-    clearInterval(watch);
     running.kill();
     endMarkedProcesses(mark);
-  }, POLL_MS);
+  };
+  setInterval(watch, POLL_MS);
+  process.once('disconnect', watch);
   const status = await running.exited;
   endMarkedProcesses(mark);
   await Promise.allSettled(copies.map((copy) => finished(copy.end())));

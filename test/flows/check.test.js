@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest';
+import { parseDurationMs } from '../../src/flows/duration.ts';
+import { parseFlow } from '../../src/flows/load.ts';
+
+const faultsOf = (source) => parseFlow(source, 'f.yaml').diagnostics?.map(({ code, line }) => `${code} ${line}`);
+const withStep = (keys) => `steps:\n  - { id: a, run: x, done_when: x }\n  - { id: b, ${keys} }\n`;
+
+test('every fault is reported at once, with its code and line', () => {
+  const source = `steps:
+  - id: fetch
+    needs: [publish]
+    run: ./fetch.sh
+  - id: publish
+    needs:
+      - fetch
+      - fetsh
+    run: ./publish.sh
+    done_when: ./live.sh
+    loop:
+      until: ./drained.sh
+      max: unbounded
+`;
+  expect(faultsOf(source)).toEqual(['flow-no-post-condition 2', 'flow-cycle 3', 'flow-unknown-name 8', 'flow-unbounded-loop 13']);
+  expect(parseFlow(source, 'f.yaml').diagnostics.slice(1, 3)).toMatchObject([
+    { message: 'f.yaml:3 steps form a cycle: fetch needs publish needs fetch' },
+    { hint: 'did you mean fetch?' },
+  ]);
+});
+
+test.each([
+  ['needs: b, run: x, done_when: x', 'flow-cycle'],
+  ['source: constructor, run: x, done_when: x', 'flow-unknown-name'],
+  ['done_when: x', 'flow-step-kind'],
+  ['run: x, task: t.yaml, done_when: x', 'flow-step-kind'],
+  ['task: t.yaml, observe: x, done_when: x', 'flow-step-kind'],
+  ['task: t.yaml', 'flow-no-post-condition'],
+  ['run: x, done_when: x, loop: { until: x }', 'flow-unbounded-loop'],
+  ['run: x, done_when: x, loop: { until: x, max: .inf }', 'bad-value'],
+  ['run: x, done_when: x, loop: { until: x, max: unbounded, fuel: lots }', 'bad-value'],
+  ['run: x, done_wen: x', 'unknown-key'],
+])('a step with %s is refused as %s', (keys, code) => {
+  expect(faultsOf(withStep(keys))).toEqual([`${code} 3`]);
+});
+
+test('two steps cannot share an id', () => {
+  expect(faultsOf(withStep('human: Go?').replace('id: b', 'id: a'))).toEqual(['flow-duplicate-step 3']);
+});
+
+test.each(['', 'steps: []', 'steps: [ ~ ]', '- id: a'])('"%s" is no flow', (source) => {
+  expect(faultsOf(source)).toEqual(['bad-value 1']);
+});
+
+test.each(['human: Go?', 'run: x, done_when: true, loop: { until: x, max: unbounded, fuel: 1h }'])('a step with %s is accepted', (keys) => {
+  expect(faultsOf(withStep(keys))).toBeUndefined();
+});
+
+test('a length of time is read exactly, or not at all', () => {
+  const typed = ['90', '1.5m', '1h30m', '2 Days', '500ms', '1h30', '1 month', '-1h', ''];
+  expect(typed.map(parseDurationMs)).toEqual([90_000, 90_000, 5_400_000, 172_800_000, ...Array(5).fill(undefined)]);
+});
