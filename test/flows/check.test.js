@@ -20,7 +20,12 @@ test('every fault is reported at once, with its code and line', () => {
       until: ./drained.sh
       max: unbounded
 `;
-  expect(faultsOf(source)).toEqual(['flow-no-post-condition 2', 'flow-cycle 3', 'flow-unknown-name 8', 'flow-unbounded-loop 13']);
+  expect(faultsOf(source)).toEqual([
+    'flow-no-post-condition 2',
+    'flow-cycle 3',
+    'flow-unknown-name 8',
+    'flow-unbounded-loop 13',
+  ]);
   expect(parseFlow(source, 'f.yaml').diagnostics.slice(1, 3)).toMatchObject([
     { message: 'f.yaml:3 steps form a cycle: fetch needs publish needs fetch' },
     { hint: 'did you mean fetch?' },
@@ -50,9 +55,12 @@ test.each(['', 'steps: []', 'steps: [ ~ ]', '- id: a'])('"%s" is no flow', (sour
   expect(faultsOf(source)).toEqual(['bad-value 1']);
 });
 
-test.each(['human: Go?', 'run: x, done_when: true, loop: { until: x, max: unbounded, fuel: 1h }'])('a step with %s is accepted', (keys) => {
-  expect(faultsOf(withStep(keys))).toBeUndefined();
-});
+test.each(['human: Go?', 'run: x, done_when: true, loop: { until: x, max: unbounded, fuel: 1h }'])(
+  'a step with %s is accepted',
+  (keys) => {
+    expect(faultsOf(withStep(keys))).toBeUndefined();
+  },
+);
 
 test('a length of time is read exactly, or not at all', () => {
   const typed = ['90', '1.5m', '1h30m', '2 Days', '500ms', '1h30', '1 month', '-1h', ''];

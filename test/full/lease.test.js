@@ -32,14 +32,21 @@ async function hostWith(settings) {
       return owner;
     };
   };
-  return { ...made, bare, prepare, branch: () => bare.git('for-each-ref', '--format=%(objectname)', 'refs/heads/work') };
+  return {
+    ...made,
+    bare,
+    prepare,
+    branch: () => bare.git('for-each-ref', '--format=%(objectname)', 'refs/heads/work'),
+  };
 }
 
 test('sixteen staggered racers give one owner, for a new lease and for a dead owner’s', async () => {
   const { prepare } = await hostWith({});
   const starts = Array.from({ length: 16 }, (_, index) => prepare(`racer-${index}`));
   for (const [round, gapMs] of [0, 10, 40].entries()) {
-    const racers = await Promise.all(starts.map((start, index) => setTimeout(index * gapMs).then(() => start(LONG_MS))));
+    const racers = await Promise.all(
+      starts.map((start, index) => setTimeout(index * gapMs).then(() => start(LONG_MS))),
+    );
     await eventually(() => racers.every(({ said }) => said.endsWith('\n'))).toBe(true);
     const [winner, ...others] = racers.toSorted((a, b) => b.said.localeCompare(a.said));
     expect(winner.said).toBe(`owns ${round + 1}\n`);
@@ -80,21 +87,24 @@ describe.each([
     expect(host.branch()).toBe(second.commit);
   });
 
-  test.each(['before', 'after'])('a push under way at a takeover changes nothing, ending %s the new owner’s', async (when) => {
-    const { host, first, second } = await pausedAndReplaced(async ({ bare }, { child }) => {
-      const hold = 'until [ -e go ] || [ ! -e held ]; do sleep 0.05; done';
-      const hook = `#!/bin/sh\nif grep -q refs/heads/work && mkdir held 2>/dev/null; then ${hold}; fi\n`;
-      writeFileSync(join(bare.folder, 'hooks/pre-receive'), hook, { mode: 0o755 });
-      child.stdin.end();
-      await eventually(() => existsSync(join(bare.folder, 'held'))).toBe(true);
-    });
-    if (when === 'after') await wake(second);
-    const branch = host.branch();
-    writeFileSync(join(host.bare.folder, 'go'), '');
-    await wake(first);
-    expect(first.said).toContain('lease-lost');
-    expect(host.branch()).toBe(branch);
-    await wake(second);
-    expect(host.branch()).toBe(second.commit);
-  });
+  test.each(['before', 'after'])(
+    'a push under way at a takeover changes nothing, ending %s the new owner’s',
+    async (when) => {
+      const { host, first, second } = await pausedAndReplaced(async ({ bare }, { child }) => {
+        const hold = 'until [ -e go ] || [ ! -e held ]; do sleep 0.05; done';
+        const hook = `#!/bin/sh\nif grep -q refs/heads/work && mkdir held 2>/dev/null; then ${hold}; fi\n`;
+        writeFileSync(join(bare.folder, 'hooks/pre-receive'), hook, { mode: 0o755 });
+        child.stdin.end();
+        await eventually(() => existsSync(join(bare.folder, 'held'))).toBe(true);
+      });
+      if (when === 'after') await wake(second);
+      const branch = host.branch();
+      writeFileSync(join(host.bare.folder, 'go'), '');
+      await wake(first);
+      expect(first.said).toContain('lease-lost');
+      expect(host.branch()).toBe(branch);
+      await wake(second);
+      expect(host.branch()).toBe(second.commit);
+    },
+  );
 });

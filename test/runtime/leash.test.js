@@ -20,7 +20,10 @@ function leashed(command, leftMs, onOutput) {
     return () => undefined;
   };
   const cwd = tempFolder();
-  const running = startLeashed({ watchDeadline }, { argv: ['sh', '-c', command], cwd, env: { PATH: process.env.PATH } });
+  const running = startLeashed(
+    { watchDeadline },
+    { argv: ['sh', '-c', command], cwd, env: { PATH: process.env.PATH } },
+  );
   return { cwd, result: capture(running, { timeoutMs: 60_000, onOutput: () => onOutput?.(setLeft) }) };
 }
 
