@@ -1,9 +1,9 @@
 import { exitsIn } from '../syntax/comparison/statements.ts';
-import { ancestors, contains, enclosingFunction, field } from '../syntax/nodes.ts';
+import { ancestors, contains, enclosingFunction, field, find } from '../syntax/nodes.ts';
 import type { OutlinedTest } from '../syntax/outline.ts';
 import type { Node, Parsed } from '../syntax/parse.ts';
 import { type Operand, type Prober, textOf } from './languages/prober.ts';
-import { declaredValue, iteratedBy, namesIn, onlyBinding, tableOf } from './plant-tables.ts';
+import { declaredValue, iteratedBy, onlyBinding, tableOf } from './plant-tables.ts';
 
 const ALWAYS_RUNS =
   /^(block|statement_block|statement_list|expression_statement|await_expression|parenthesized_expression|return_statement)$/;
@@ -42,11 +42,13 @@ export function certainlyDecides(parsed: Parsed, prober: Prober, test: OutlinedT
 /** Whether the test's own text suggests that the actual side is meant to equal many values. */
 export function mayBeWildcard(parsed: Parsed, test: OutlinedTest, actual: Operand): boolean {
   if (PLAIN_EQUALITY.includes(parsed.language)) return false;
-  const origins = namesIn(actual).flatMap((name) => {
-    const binding = onlyBinding(parsed, name.text, name);
-    const value = binding && declaredValue(binding);
-    return value ? [{ name: name.text, text: textOf(parsed, value) }] : [];
-  });
+  const origins = actual
+    .flatMap((node) => find(node, 'identifier'))
+    .flatMap((name) => {
+      const binding = onlyBinding(parsed, name.text, name);
+      const value = binding && declaredValue(binding);
+      return value ? [{ name: name.text, text: textOf(parsed, value) }] : [];
+    });
   const text = textOf(parsed, actual);
   const direct = origins.find(({ name }) => name === text)?.text ?? text;
   const words = [...test.suites, test.name, text, ...origins.map((origin) => origin.text)].join(' ');

@@ -1,7 +1,7 @@
 import { type Binding, bindingsAt, occurrencesOf } from '../syntax/bindings.ts';
 import { feedsRows, LOOP } from '../syntax/comparison/rows.ts';
 import { stringValue } from '../syntax/import-names.ts';
-import { ancestors, callOf, field, find, parts } from '../syntax/nodes.ts';
+import { ancestors, callOf, field, parts } from '../syntax/nodes.ts';
 import type { Node, Parsed } from '../syntax/parse.ts';
 import { type Column, type Key, type Operand, splitTokens } from './languages/prober.ts';
 
@@ -120,8 +120,4 @@ export function loopColumn({ name, binder }: Binding): Column | undefined {
   if (!table || !path) return undefined;
   if (binder.type !== 'range_clause') return { table, path, isInNames: false };
   return path[0] === 1 ? { table, path: [], isInNames: false } : undefined;
-}
-
-export function namesIn(operand: Operand): Node[] {
-  return operand.flatMap((node) => find(node, 'identifier'));
 }

@@ -1,10 +1,10 @@
 import { type Binding, occurrencesOf } from '../syntax/bindings.ts';
-import { applyEdits, contains, find } from '../syntax/nodes.ts';
+import { applyEdits, contains, enclosingFunction, find } from '../syntax/nodes.ts';
 import type { OutlinedTest } from '../syntax/outline.ts';
 import type { Node, Parsed } from '../syntax/parse.ts';
 import { type Equality, type Key, type Operand, type Prober, replacingOperand, textOf } from './languages/prober.ts';
 import { certainlyDecides, mayBeWildcard, mayLeaveBefore } from './plant-certainty.ts';
-import { declaredValue, fieldsOf, loopColumn, namesIn, onlyBinding, pick, tableOf } from './plant-tables.ts';
+import { declaredValue, fieldsOf, loopColumn, onlyBinding, pick, tableOf } from './plant-tables.ts';
 import { type ChangedValue, changeValue } from './plant-values.ts';
 
 export interface Site {
@@ -27,7 +27,8 @@ interface Sources {
   readonly areEditable: boolean;
 }
 
-const REFERENCE = /^[&*]?([A-Za-z_$][\w$]*)(?:\.(\w+)|\[(\d+)\]|\[["'](\w+)["']\])?$/;
+const MEMBER = /^(?:\.(\w+)\b(?!\()|\[(\d+)\]|\[["'](\w+)["']\])/;
+const REFERENCE = new RegExp(String.raw`^[&*]?([A-Za-z_$][\w$]*)${MEMBER.source.slice(1)}?$`);
 const EXPECTED_NAME = /expect|want|^exp$/i;
 
 /** The best sound change to one of a test's expected values. */
@@ -54,7 +55,7 @@ function changeSide(
   all: readonly Equality[],
 ): ChangedValue | undefined {
   const { parsed, test, word } = site;
-  const changed = changeValue(parsed, expected, word) ?? changeReference(site, equality, expected, actual);
+  const changed = changeValue(parsed, expected, word) ?? changeReference(site, equality, expected);
   if (!changed || mayBeWildcard(parsed, test, actual)) return undefined;
   return equalsSeveral(parsed, equality, actual, all) ? undefined : changed;
 }
@@ -70,17 +71,17 @@ function equalsSeveral(parsed: Parsed, equality: Equality, actual: Operand, all:
   });
 }
 
-function changeReference(site: Site, equality: Equality, operand: Operand, actual: Operand): ChangedValue | undefined {
+function changeReference(site: Site, equality: Equality, operand: Operand): ChangedValue | undefined {
   const { parsed, prober, test, word } = site;
   const text = textOf(parsed, operand);
-  const [, name, member, index, quoted] = REFERENCE.exec(text) ?? [];
+  const [, name, ...member] = REFERENCE.exec(text) ?? [];
   const binding = name === undefined ? undefined : onlyBinding(parsed, name, equality.node);
   if (!binding) return undefined;
-  const key = member ?? quoted ?? (index === undefined ? undefined : Number(index));
+  const key = keyOf(member);
   const { values, areEditable } = sourcesOf(site, binding, key === undefined ? [] : [key]);
   const changes = values.map((value) => value && changeValue(parsed, value, word));
   const made = changes.filter((change) => change !== undefined);
-  const isExclusive = isOnlyReadBy(parsed, binding, key, equality, actual);
+  const isExclusive = isOnlyReadBy(parsed, binding, key, equality, operand);
   const isFlip = made.length > 0 && made.every((change) => change.isFlip);
   const reachesOne =
     made.length === values.length || (!prober.substitute && runsEveryRow(site, binding, equality, values.length));
@@ -88,7 +89,8 @@ function changeReference(site: Site, equality: Equality, operand: Operand, actua
     return { edits: made.flatMap(({ edits }) => edits), isFlip };
 
   // A variable that is read elsewhere may be the actual side, filled in after its declaration.
-  if (!EXPECTED_NAME.test(text) && !(isExclusive && made.length > 0)) return undefined;
+  const isWritten = made.length > 0 && (isExclusive || !declaredValue(binding));
+  if (!isWritten && !EXPECTED_NAME.test(text)) return undefined;
   const isBoolean =
     values.length > 0 && values.every((value) => value && /^(true|false)$/i.test(textOf(parsed, value)));
   const at = changes.findIndex((change) => change?.isFlip === false);
@@ -99,7 +101,8 @@ function changeReference(site: Site, equality: Equality, operand: Operand, actua
 
 function sourcesOf({ parsed, prober }: Site, binding: Binding, path: readonly Key[]): Sources {
   const declared = declaredValue(binding);
-  if (declared) return { values: [pick(declared, path)], areEditable: true };
+  // Other files may read or set what is declared outside a function.
+  if (declared) return { values: [pick(declared, path)], areEditable: enclosingFunction(binding.name) !== undefined };
   const column = loopColumn(binding) ?? prober.columnOf?.(parsed, binding);
   const table = column && tableOf(parsed, column.table);
   // With one column, each row is compared with the same actual value: a wildcard's test.
@@ -113,21 +116,28 @@ function sourcesOf({ parsed, prober }: Site, binding: Binding, path: readonly Ke
 /** Whether the variable, or this field of it, only serves the comparison and its failure message. */
 function isOnlyReadBy(
   parsed: Parsed,
-  binding: Binding,
+  { name, scope }: Binding,
   key: Key | undefined,
-  { node }: Equality,
-  actual: Operand,
+  equality: Equality,
+  operand: Operand,
 ): boolean {
-  const inActual = new Set(namesIn(actual).map(({ id }) => id));
-  const condition = node.childForFieldName('initializer');
-  return occurrencesOf(parsed, binding.name.text, binding.scope).every((use) => {
-    const isInCheck = contains(node, use) && !inActual.has(use.id) && !(condition && contains(condition, use));
-    if (use.id === binding.name.id || isInCheck) return true;
-    const [, member, index, quoted] =
-      /^(?:\.(\w+)\b(?!\()|\[(\d+)\]|\[["'](\w+)["']\])/.exec(parsed.text.slice(use.endIndex, use.endIndex + 80)) ?? [];
-    const read = member ?? index ?? quoted;
-    return key !== undefined && read !== undefined && read !== String(key);
+  const messageStart = Math.max(...equality.sides.flat().map(({ endIndex }) => endIndex));
+  const isInMessage = ({ startIndex }: Node): boolean =>
+    startIndex >= messageStart && startIndex < equality.node.endIndex;
+  // Rust's format strings read variables by name.
+  const formats =
+    parsed.language === 'rust'
+      ? find(scope, 'string_literal').filter(({ text }) => text.includes(`{${name.text}`))
+      : [];
+  return [...occurrencesOf(parsed, name.text, scope), ...formats].every((use) => {
+    if (use.id === name.id || isInMessage(use) || operand.some((node) => contains(node, use))) return true;
+    const read = keyOf(MEMBER.exec(parsed.text.slice(use.endIndex, use.endIndex + 80))?.slice(1) ?? []);
+    return key !== undefined && read !== undefined && read !== key;
   });
+}
+
+function keyOf([member, index, quoted]: readonly (string | undefined)[]): Key | undefined {
+  return member ?? quoted ?? (index === undefined ? undefined : Number(index));
 }
 
 /** Needed where only some rows could be changed. */

@@ -49,8 +49,8 @@ export const java: Prober = {
   },
   sentinel(parsed, passing, { name, actual, expected }) {
     const neighbour = passing[0] ?? outlineTests(parsed)[0];
-    if (!neighbour) return undefined;
     const imports = importsOf(parsed);
+    if (!neighbour || imports.some(({ module }) => module.startsWith('org.testng'))) return undefined;
     const has = (local: string): boolean => imports.some((each) => each.local === local);
     const [home, asserter] = usesJupiter(parsed) ? ['org.junit.jupiter.api', 'Assertions'] : ['org.junit', 'Assert'];
     const isJUnit3 = !neighbour.node.text.includes('@');

@@ -41,6 +41,7 @@ function acts(comment: Node): boolean {
 function isLayout(node: Node, index: number, siblings: readonly Node[]): boolean {
   if (isComment(node)) return !acts(node);
   if (NO_MEANING.includes(node.type)) return true;
+  if (node.type === 'inner_attribute_item') return /^#!\[(allow|warn|deny)\b/.test(node.text);
   if (node.type === 'expression_statement') return /^[rRuU]?("""|''')(?!.*>>>).*\1$/s.test(node.text);
   if (node.isNamed) return false;
   if (node.type === ';') return !/^(token_tree|array_expression|for_clause)$/.test(node.parent?.type ?? '');
