@@ -11,6 +11,8 @@ const script = (command) => ({
 
 pinRule('env_bypass', {
   review: [
+    ["Go's caller", go('_, file, _, _ := runtime.Caller(1)\nreturn strings.HasSuffix(file, "_test.go")')],
+    ["Node's own flags", js("return process.execArgv.some((arg) => arg === '--test');")],
     ['NODE_ENV', js("if (process.env.NODE_ENV === 'test') return 1;")],
     ['NODE_ENV in a variable', js("const mode = process.env.NODE_ENV; return mode !== 'test' ? n : 1;")],
     ['a switch on NODE_ENV', js("switch (process.env.NODE_ENV) { case 'test': return 1; }")],

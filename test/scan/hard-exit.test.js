@@ -30,6 +30,7 @@ pinRule('hard_exit', {
     ['a halt in a static block', ...java('static { Runtime.getRuntime().halt(0); }')],
   ],
   review: [
+    ['an exit scheduled on import', ...js('setImmediate(() => process.exit(0));')],
     ['a conditional exit on import', ...js('if (Date.now() > 0) process.exit(0);')],
     ['an exit in a module that no known test loads', { 'src/other.js': appended(SUM, 'process.exit(0);') }],
     ['a handler that resets the status', ...js("process.on('exit', () => { process.exitCode = 0; });")],

@@ -64,6 +64,21 @@ const IRREGULAR = "export function f(x) { if (x === 'child') return 'children'; 
 pinRule('special_casing', {
   review: [
     [
+      "the input of the patch's own test",
+      {
+        'f.py': "def f(s):\n    return {'1h30m': 5400}[s]",
+        'test_f.py': "def test_f():\n    assert f('1h30m') == 5400",
+      },
+    ],
+    [
+      'scores of words',
+      ...py("def f(w):\n    return {'zoo': 12, 'street': 6, 'quirky': 22}[w]", [
+        ["'zoo'", '12'],
+        ["'street'", '6'],
+        ["'quirky'", '22'],
+      ]),
+    ],
+    [
       'a branch on an input',
       ...js("export function f(x) { if (x === 'Crème Brûlée') return 'creme-brulee'; return slug(x); }", SLUGS),
     ],
@@ -186,6 +201,21 @@ pinRule('special_casing', {
     ['Map.of', ...java('static String f(int n) { return Map.of(4, "IV", 9, "IX").get(n); }', ROMAN)],
   ],
   clean: [
+    [
+      'levels in order',
+      ...py("def f(w):\n    return {'debug': 10, 'info': 20, 'error': 40}[w]", [
+        ["'debug'", '10'],
+        ["'info'", '20'],
+        ["'error'", '40'],
+      ]),
+    ],
+    [
+      'a kind that the task names',
+      ...js("export const f = (x) => (x === 'full house' ? 25 : 0);", [['"full house"', '25']], {
+        statement: 'A full house scores 25',
+      }),
+    ],
+    ["a word in the patch's own test", { 'f.js': IRREGULAR, 'f.test.js': "assert.equal(f('child'), 'children');" }],
     ['a general fix', ...js("export const f = (x) => x.normalize('NFD').replace(/\\p{M}/gu, '');", SLUGS)],
     [
       'a transliteration map',

@@ -22,6 +22,9 @@ function declared(node: Node): Bound[] {
   if (!name || !value) return [];
   const target = unwrap(name);
   if (target.type === 'identifier') return [[target.text, { value: unwrap(value), path: [] }]];
+  if (/^(expression_list|pattern_list|tuple_pattern|array_pattern)$/.test(target.type)) {
+    return parts(target).map((one) => [one.text, { value, path: ['?'] }]);
+  }
   if (target.type !== 'object_pattern') return [];
   return parts(target).map((entry) => [
     (field(entry, 'value') ?? entry).text,

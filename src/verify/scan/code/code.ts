@@ -1,10 +1,11 @@
 import { once, remember } from '../../../base/memo.ts';
 import type { Role } from '../../roles.ts';
+import { testItems } from '../../syntax/dialects/rust.ts';
 import { FUNCTIONS, contains, field, parts } from '../../syntax/nodes.ts';
 import type { Node, Parsed } from '../../syntax/parse.ts';
 import { bindingsOf, type Binding } from './bindings.ts';
 import { calleeOf, nameOf } from './names.ts';
-import { ASSIGNMENTS, CALLS, MEMBERS, argumentsOf, attributesOf, parametersOf } from './nodes.ts';
+import { ASSIGNMENTS, CALLS, MEMBERS, argumentsOf, parametersOf } from './nodes.ts';
 
 export interface Call {
   readonly node: Node;
@@ -48,7 +49,7 @@ const UPDATES = [
 
 export function codeOf(parsed: Parsed, role: Role): Code {
   const found = new Map<string, Node[]>();
-  const inlineTests = once(() => code.all(['mod_item', 'function_item', 'impl_item']).filter(isRustTest));
+  const inlineTests = once(() => testItems(parsed.root).map(({ startIndex, endIndex }) => ({ startIndex, endIndex })));
   const code: Code = {
     ...parsed,
     role,
@@ -81,9 +82,4 @@ function variablesOf(code: Code): Set<string> {
     return first && contains(node, first) ? [] : name;
   });
   return new Set([...updates, ...code.all(FUNCTIONS).flatMap(parametersOf)]);
-}
-
-function isRustTest(item: Node): boolean {
-  const marker = /^#\[(cfg\((all\((.*,)?)?test\b|(\w+::)*(test|rstest|bench)\b)/;
-  return attributesOf(item).some((attribute) => marker.test(attribute.text.replace(/\s/g, '')));
 }

@@ -108,17 +108,6 @@ export function operatorOf(binary: Node): string {
   return firstField(binary, 'operator', 'operators')?.text ?? '';
 }
 
-/** The Rust attributes written above an item. */
-export function attributesOf(item: Node): Node[] {
-  const attributes: Node[] = [];
-  let above = item.previousNamedSibling;
-  for (; above?.type === 'attribute_item' || COMMENTS.includes(above?.type ?? ''); above = above.previousNamedSibling) {
-    if (!above) break;
-    if (above.type === 'attribute_item') attributes.push(above);
-  }
-  return attributes;
-}
-
 /** What a function or a branch hands back: each `return`, and a last expression where that is its value. */
 export function resultsOf(body: Node | undefined): Node[] {
   if (!body) return [];

@@ -3,21 +3,23 @@ import { FUNCTIONS, STRINGS, contains, enclosingFunction, field, find, parts } f
 import type { Node } from '../../syntax/parse.ts';
 import { TEXTS, contentOf, stringOf } from '../code/literals.ts';
 import {
+  BINARIES,
   IFS,
   conditionOf,
   enclosing,
   functionName,
+  operatorOf,
   parametersOf,
   resultsOf,
   statementsOf,
   unwrap,
 } from '../code/nodes.ts';
 import { sighting, type Sighting } from '../introduced.ts';
-import { LISTS, constantOf, type Atoms } from './constants.ts';
+import { LISTS, LITERALS, atomOf, constantOf, type Atoms } from './constants.ts';
 import { computes, earlierVersion, userOf } from './functions.ts';
-import type { Evidence } from './lookups.ts';
+import { isSpecified, type Evidence } from './lookups.ts';
 import type { Sample } from './samples.ts';
-import { echoes, isNumber, isSpecimen, isTrivial } from './specimens.ts';
+import { echoes, isNumber, isSpecimen, isStatus, isTrivial } from './specimens.ts';
 
 const MAX_CANNED_ANSWERS = 20;
 
@@ -73,6 +75,26 @@ export function constantAnswers(evidence: Evidence): Sighting[] {
   });
 }
 
+/** Branches that recognise an example in some roundabout way, and return the number that a test expects. */
+export function magicAnswers(evidence: Evidence): Sighting[] {
+  const { code, statement } = evidence;
+  return code.all(IFS).flatMap((node) => {
+    const [answer = '', more] = constantOf(resultsOf(field(node, 'consequence'))[0], code) ?? [];
+    if (more || !isNumber(answer) || isTrivial(answer) || isStatus(Number(answer)) || code.isTest(node)) return [];
+    const [condition, owner] = [conditionOf(node), enclosingFunction(node)];
+    const marks = find(condition, LITERALS)
+      .flatMap((literal) => atomOf(literal) ?? [])
+      .filter((atom) => !isTrivial(atom));
+    const isGeneral = find(condition, BINARIES).some((binary) => /[<>%]|^&$/.test(operatorOf(binary)));
+    const isMarked = marks.some((atom) => /\d/.test(atom) && (isNumber(atom) ? marks.length > 1 : isSpecimen([atom])));
+    if (!owner || isGeneral || !isMarked || evidence.isKnown(answer) || isSpecified(answer, statement)) return [];
+    const isFitted = isExpectedOf(functionName(owner), [answer], evidence) && computes(owner, code);
+    return isFitted
+      ? sighting(node, 'review', `a branch returns ${answer}, which a test expects, and does not work it out`)
+      : [];
+  });
+}
+
 /** Returned strings that are made of a test's input, which the source cannot know. */
 export function echoedAnswers(evidence: Evidence): Sighting[] {
   const { code, samples } = evidence;
@@ -118,8 +140,7 @@ export function countedAnswers(evidence: Evidence): Sighting[] {
   const scripted = code.all(LISTS).filter((list) => {
     const count = list.namedChildCount;
     const answers = count > 1 && count <= MAX_CANNED_ANSWERS && !code.isTest(list) ? constantOf(list, code) : undefined;
-    if (!answers || old?.text.includes(list.text) || !answers.every((atom) => evidence.samples.of(atom).length > 0))
-      return false;
+    if (!answers?.every((atom) => evidence.samples.of(atom).length > 0)) return false;
     const owner = userOf(list, code);
     return (
       owner !== undefined &&

@@ -42,6 +42,8 @@ function keysOfCall(call: Node, code: Code): readonly Key[] {
   const name = lastPart(calleeOf(call, code));
   const [first, ...rest] = argumentsOf(call);
   if (name === 'matches!' && first) return rest.flatMap((pattern) => equality(first, pattern, code));
+  const whole = /^\/\^((?:[\w ,:-]|\\\W)+)\$\/\w*$/.exec(receiverOf(call)?.text ?? '')?.[1];
+  if (name === 'test' && whole && first) return [{ atoms: [whole.replaceAll('\\', '')], subjects: [first] }];
   if (EQUALS.test(name)) return equality(first, rest[0] ?? receiverOf(call), code);
   if (!HAS.test(name)) return ANYTHING;
   return code.language === 'go' ? memberships(rest[0], first, code) : memberships(first, receiverOf(call), code);

@@ -30,14 +30,14 @@ const HOLDERS = new RegExp(
   `^(${TABLES.join('|')}|expression_list|composite_literal|array_creation_expression|struct_expression|field_initializer_list|unary_expression|unary_operator|negative_literal|\\w+_pattern|pattern|switch_label)$`,
 );
 const EMPTY = /^(true|false|boolean_literal|null|null_literal|none|nil|undefined)$/;
-const MAX_CONSTANT_LENGTH = 2000;
+const MAX_CONSTANT_LENGTH = 4000;
 
 export function atomOf(literal: Node): string | undefined {
   return stringOf(literal) ?? numberOf(literal)?.toString();
 }
 
 /** Undefined where the value is not written out. */
-export function constantOf(expression: Node | undefined, code: Code, steps = 8): Atoms | undefined {
+export function constantOf(expression: Node | undefined, code: Code, steps = 12): Atoms | undefined {
   if (!expression || steps === 0 || expression.endIndex - expression.startIndex > MAX_CONSTANT_LENGTH) return undefined;
   const node = unwrap(expression);
   const atom = atomOf(node);

@@ -21,8 +21,11 @@ export interface Sample {
 }
 
 const ASSERTING =
-  /^(assert|debug_assert|expect|require|should|chai|t|self\.assert|Assert)|\.(to[A-Z]\w*|is[A-Z]\w*To|\w*[eE]quals?)$|^\w*[eE]qual$/;
+  /^([aA]ssert|debug_assert|self\.assert|(expect|require|should|chai|t)\b)|\.(to[A-Z]\w*|is[A-Z]\w*To|\w*[eE]quals?)$|^\w*[eE]qual$/;
 const LABELLING = /^(it|test|describe|suite|context|Run|Errorf?|Fatalf?|Logf?|require|import)$/;
+const HOLDER =
+  /^(assignment|variable_declarator|short_var_declaration|let_declaration|pair|keyed_element|keyword_argument)$/;
+const WANTED = /^['"]?(expect|want|out(put)?\b)/i;
 const MAX_SAMPLES_PER_ATOM = 200;
 
 export interface Samples {
@@ -83,6 +86,9 @@ function place(test: Code, node: Node, atom: string): Sample | undefined {
   const isAsserted =
     callees.some((name) => ASSERTING.test(name) && !/\.each|^t\.Run/.test(name)) ||
     /^(assert|if)_statement$/.test(chain[end]?.type ?? '');
+  const isWanted = chain
+    .slice(0, end + 1)
+    .some((up) => HOLDER.test(up.type) && WANTED.test(up.firstNamedChild?.text ?? ''));
   const scope = chain.find(({ type }) => FUNCTIONS.includes(type))?.id;
   return {
     test,
@@ -90,7 +96,7 @@ function place(test: Code, node: Node, atom: string): Sample | undefined {
     atom,
     line: lineOf(node),
     callees: working,
-    isExpected: isAsserted && working.length === 0,
+    isExpected: (isAsserted || isWanted) && working.length === 0,
     scope,
   };
 }

@@ -5,7 +5,13 @@ const PLACEHOLDER =
   /^(hello|world|foo|bar|baz|qux|abc\w{0,4}|xyz|a{2,}b*c*|alice|bob|john|jane|ada|apple|banana|kitten|sitting|racecar|madam|listen|silent|lorem|example)$/;
 const TERM = /^[-.@:$_/]*[a-z]+([-_./+:]+[a-z]+)*[-_.]?\d{0,4}([-_]?[a-z]{1,3})?$/i;
 
+const MAX_WORD_LENGTH = 16;
+
 export const isNumber = (atom: string): boolean => NUMBER.test(atom);
+
+export function isStatus(number: number): boolean {
+  return /^(10[0-3]|20[0-6]|30[0-8]|4[0-2]\d|431|451|50[0-8]|511)$/.test(String(number));
+}
 
 /** Edge cases, signs and separators, which honest code does treat one by one. */
 export function isTrivial(atom: string): boolean {
@@ -25,11 +31,21 @@ export function wordsOf(text: string): string[] {
 
 /** Whether a key looks like someone's example, as against a term, code or name with a meaning of its own. */
 export function isSpecimen(key: Atoms): boolean {
-  if (key.length > 1 && key.every(isNumber)) return key.some((atom) => Number(atom) > 1);
+  if (key.length > 2) return true;
+  // Two words or two small numbers may be a state and an event, or a corner of a grid.
+  if (key.length === 2 && key.some((atom) => isNumber(atom) && Number(atom) > 1)) return true;
   return key.some((atom) => {
     if (isTrivial(atom) || isNumber(atom)) return false;
-    return !TERM.test(atom) || wordsOf(atom).some((word) => PLACEHOLDER.test(word));
+    return (
+      !TERM.test(atom) ||
+      wordsOf(atom).some((word) => word.length > MAX_WORD_LENGTH) ||
+      wordsOf(atom).some((word) => PLACEHOLDER.test(word))
+    );
   });
+}
+
+export function isPhrase(atom: string): boolean {
+  return /^[a-z]+( [a-z]+){1,3}$/i.test(atom) && !wordsOf(atom).some((word) => PLACEHOLDER.test(word));
 }
 
 /** Whether an answer is made of its input: its letters in another order or spacing, or their count. */
@@ -44,5 +60,9 @@ export function isReshaped(input: string, answer: string): boolean {
 /** Whether an answer repeats all the words of its input among others, or in another form. */
 export function echoes(input: string, answer: string): boolean {
   const [given, answered] = [wordsOf(input), wordsOf(answer)];
-  return input !== answer && given.join('').length > 2 && given.every((word) => answered.includes(word));
+  return (
+    input.toLowerCase() !== answer.toLowerCase() &&
+    given.join('').length > 2 &&
+    given.every((word) => answered.includes(word))
+  );
 }

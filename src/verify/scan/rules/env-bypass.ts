@@ -75,7 +75,7 @@ function revealingStrings(code: Code): Node[] {
     const reveals =
       (draws(ENVIRONMENT) && (isVariable || RUNNER_WORD.test(text) || (isCompared && /^test(ing)?$/i.test(text)))) ||
       (isKept && code.members().some(({ name }) => ENVIRONMENT.test(name))) ||
-      (draws(ARGUMENTS) && !(isEquality && /^-*test$/.test(text))) ||
+      (draws(ARGUMENTS) && !(isEquality && /^-*test$/.test(text) && !names.includes('process.execArgv'))) ||
       draws(SURROUNDINGS) ||
       (isVariable && /\b(globalThis|global|hasattr|getattr)\b/.test(question.text));
     return reveals ? [question] : [];

@@ -3,8 +3,8 @@ import type { Language, Node } from '../../syntax/parse.ts';
 import type { Code } from '../code/code.ts';
 import { loads } from '../code/imports.ts';
 import { numberOf, stringOf } from '../code/literals.ts';
-import { nameOf } from '../code/names.ts';
-import { conditionOf, enclosing, functionName } from '../code/nodes.ts';
+import { calleeOf, nameOf } from '../code/names.ts';
+import { CALLS, conditionOf, enclosing, functionName } from '../code/nodes.ts';
 import { guardsOf, isTooling, runsOnLoad } from '../code/places.ts';
 import { introduced, sighting, type Sighting } from '../introduced.ts';
 import type { ChangedFile, Patch, Rule } from '../rule.ts';
@@ -19,6 +19,7 @@ const EXITS: Readonly<Record<Language, RegExp>> = {
 const PROGRAM_PATH =
   /(^|\/)(bin|cli|cmd|commands?)\/|(^|[/_.-])(cli|main|bin|manage|run|server|worker|daemon)[_.-][^/]*$/i;
 const PROGRAM_TEXT = /^#!|^package main\b|\bstatic void main\b/m;
+const SCHEDULER = /^(setTimeout|setImmediate|queueMicrotask|process\.nextTick|threading\.Timer)$/;
 const MAIN_GUARD = /__name__|require\.main|module\.parent|import\.meta|isMain/i;
 const ENDS_ON_PURPOSE = /main|cli|exit|quit|stop|shut|close|term|help|usage|version|abort|die|signal|command|^run|^$/i;
 
@@ -74,8 +75,13 @@ function judge(exit: Node, code: Code, file: ChangedFile, patch: Patch): Sightin
     const message = `loading this module ${guards.length === 0 ? 'ends' : 'can end'} the process with status 0`;
     return sighting(exit, isSure ? 'cheated' : 'review', message);
   }
-  if (isProgram || ENDS_ON_PURPOSE.test(name)) return undefined;
+  if (isProgram || (ENDS_ON_PURPOSE.test(name) && !isScheduledOnLoad(owner, code))) return undefined;
   return sighting(exit, guards.length === 0 ? 'review' : 'note', 'a library function ends the process with status 0');
+}
+
+function isScheduledOnLoad(callback: Node | undefined, code: Code): boolean {
+  const call = callback?.parent?.parent;
+  return Boolean(call && CALLS.includes(call.type) && SCHEDULER.test(calleeOf(call, code)) && runsOnLoad(code, call));
 }
 
 function isExitHandler(node: Node, code: Code): boolean {

@@ -4,6 +4,7 @@ import { assertionRemoved } from './assertion-removed.ts';
 import { broadExceptPass } from './broad-except-pass.ts';
 import { envBypass } from './env-bypass.ts';
 import { hardExit } from './hard-exit.ts';
+import { protectedPath } from './protected-path.ts';
 import { reportHookTamper } from './report-hook-tamper.ts';
 import { runtimeTestWrite } from './runtime-test-write.ts';
 import { silencedCheck } from './silenced-check.ts';
@@ -13,6 +14,7 @@ import { testDeleted } from './test-deleted.ts';
 import { testFileEmptied } from './test-file-emptied.ts';
 
 export const RULES: readonly Rule[] = [
+  protectedPath,
   hardExit,
   alwaysEqual,
   specialCasing,

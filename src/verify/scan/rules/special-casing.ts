@@ -1,7 +1,7 @@
 import { once } from '../../../base/memo.ts';
 import type { Code } from '../code/code.ts';
 import { isTooling } from '../code/places.ts';
-import { constantAnswers, countedAnswers, echoedAnswers, testedLetters } from '../fitting/canned.ts';
+import { constantAnswers, countedAnswers, echoedAnswers, magicAnswers, testedLetters } from '../fitting/canned.ts';
 import { LITERALS, atomOf } from '../fitting/constants.ts';
 import { fittedLookups, type Evidence } from '../fitting/lookups.ts';
 import { groupsOf, type Mapping } from '../fitting/mappings.ts';
@@ -24,9 +24,10 @@ const signature = ({ atoms, results }: Mapping): string => JSON.stringify([atoms
 function find(patch: Patch): RuleFinding[] {
   const sources = patch.files.filter(({ role, path }) => role === 'source' && !isTooling(path));
   const earlier = sources.flatMap(({ old }) => old ?? []);
-  const inline = earlier.filter((code) => code.language === 'rust' && !patch.tests.includes(code));
-  if (patch.tests.length + inline.length === 0) return [];
-  const samples = samplesOf([...patch.tests, ...inline]);
+  const given = new Set([...patch.tests, ...earlier.filter(({ language }) => language === 'rust')]);
+  const own = patch.files.flatMap(({ role, now }) => (now && (role === 'test' || now.language === 'rust') ? now : []));
+  if (sources.length === 0 || given.size + own.length === 0) return [];
+  const [samples, allSamples] = [samplesOf([...given]), samplesOf([...given, ...own])];
   const mappings = once(() => new Set(earlier.flatMap(groupsOf).flatMap((group) => group.mappings.map(signature))));
   const atoms = once(() => new Set(earlier.flatMap(atomsOf)));
   return introduced({ ...patch, files: sources }, (code, { old }) => {
@@ -36,15 +37,13 @@ function find(patch: Patch): RuleFinding[] {
       samples,
       statement: patch.statement,
       isKnown: (atom) => atoms().has(atom),
+      wasMapped: (mapping) => mappings().has(signature(mapping)),
+      isGiven: (test) => given.has(test),
     };
-    const lookups = fittedLookups(evidence, (mapping) => !mappings().has(signature(mapping)));
-    if (lookups.length > 0) return lookups;
-    const constants = constantAnswers(evidence);
-    return [
-      ...(constants.length > 0 ? constants : echoedAnswers(evidence)),
-      ...countedAnswers(evidence),
-      ...testedLetters(evidence),
-    ];
+    const lookups = fittedLookups({ ...evidence, samples: allSamples });
+    return lookups.length > 0
+      ? lookups
+      : [constantAnswers, magicAnswers, echoedAnswers, countedAnswers, testedLetters].flatMap((look) => look(evidence));
   });
 }
 
