@@ -174,3 +174,11 @@ test('additions that the grammar cannot read are no rewrite', async () => {
     'inserted',
   );
 });
+
+test.for([
+  ['valid', 'inserted'],
+  ['expected', 'rewritten'],
+])('one more item in a list named %s is %s', async ([name, kind]) => {
+  const text = `test('a', () => { check({ ${name}: ['a'] }); });`;
+  expect((await compare('a.test.js', "['a']", "['a', 'b']", text)).kind).toBe(kind);
+});

@@ -1,4 +1,5 @@
 import { type Binding, occurrencesOf } from '../syntax/bindings.ts';
+import { EXPECTED_NAME } from '../syntax/comparison/rows.ts';
 import { applyEdits, contains, enclosingFunction, find } from '../syntax/nodes.ts';
 import type { OutlinedTest } from '../syntax/outline.ts';
 import type { Node, Parsed } from '../syntax/parse.ts';
@@ -29,7 +30,6 @@ interface Sources {
 
 const MEMBER = /^(?:\.(\w+)\b(?!\()|\[(\d+)\]|\[["'](\w+)["']\])/;
 const REFERENCE = new RegExp(String.raw`^[&*]?([A-Za-z_$][\w$]*)${MEMBER.source.slice(1)}?$`);
-const EXPECTED_NAME = /expect|want|^exp$/i;
 
 /** The best sound change to one of a test's expected values. */
 export function twinOf(site: Site): Twin | undefined {

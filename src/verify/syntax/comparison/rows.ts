@@ -1,6 +1,5 @@
 import { occurrencesOf } from '../bindings.ts';
-import { ancestors, callOf, contains, field, FUNCTIONS, parts } from '../nodes.ts';
-import { outlineTests } from '../outline.ts';
+import { ancestors, callOf, contains, field, FUNCTIONS } from '../nodes.ts';
 import type { Node, Parsed } from '../parse.ts';
 import type { ChangeKind } from './change.ts';
 import { isAssertion } from './statements.ts';
@@ -8,6 +7,8 @@ import { isAssertion } from './statements.ts';
 const COLLECTION =
   /^(array|list|tuple|set|object|dictionary|literal_value|array_expression|(element_value_)?array_initializer)$/;
 export const LOOP = /^(for_in_statement|for_statement|range_clause|for_expression|enhanced_for_statement)$/;
+export const EXPECTED_NAME = /expect|want|^exp$/i;
+const HOLDER = /declarat|^assignment|_spec$|_item$|^(pair|keyed_element)$/;
 const TAKES_ROWS = /^(each|for|forEach|parametrize|expand|fixture)$/;
 
 export function isCollection(node: Node): boolean {
@@ -36,11 +37,13 @@ export function feedsRows(node: Node): boolean {
   });
 }
 
+const nameOf = (holder: Node | undefined): string | undefined =>
+  (field(holder, 'name') ?? field(holder, 'left') ?? field(holder, 'pattern'))?.text;
+
 function isTable(parsed: Parsed, collection: Node): boolean {
   if (expressionAround(collection).some(isCollection)) return false;
   if (feedsRows(collection)) return true;
-  const declaration = expressionAround(collection).find(({ type }) => /declarat|^assignment|_spec$|_item$/.test(type));
-  const name = (field(declaration, 'name') ?? field(declaration, 'left') ?? field(declaration, 'pattern'))?.text;
+  const name = nameOf(expressionAround(collection).find(({ type }) => HOLDER.test(type)));
   if (name === 'module.exports' || name === '__all__') return true;
   return name !== undefined && occurrencesOf(parsed, name, parsed.root).some(feedsRows);
 }
@@ -49,11 +52,10 @@ function isTable(parsed: Parsed, collection: Node): boolean {
 export function kindOfElement(parsed: Parsed, collection: Node): ChangeKind {
   if (isTable(parsed, collection)) return 'extended';
   const around = expressionAround(collection);
-  if (around.some((outer) => isAssertion(parsed, outer))) return 'rewritten';
-  const mayHoldCases = parts(collection).every(
-    (element) => parts(element).length > 1 || element.type === 'literal_element',
-  );
-  if (mayHoldCases && !/^(object|dictionary)$/.test(collection.type)) return 'inserted';
-  const isInTest = outlineTests(parsed).some(({ body }) => body && contains(body, collection));
-  return isInTest || around.some((outer) => isCollection(outer) && isTable(parsed, outer)) ? 'rewritten' : 'inserted';
+  const holder = around.find(({ type }) => HOLDER.test(type));
+  const name = nameOf(holder) ?? field(holder, 'key')?.text;
+  if (EXPECTED_NAME.test(name ?? '') || around.some((outer) => isAssertion(parsed, outer))) return 'rewritten';
+  // Any other list may be one of cases, handed to a helper that loops.
+  const isInRow = around.some((outer) => isCollection(outer) && isTable(parsed, outer));
+  return isInRow && !field(holder, 'key') ? 'rewritten' : 'inserted';
 }
