@@ -55,9 +55,9 @@ const operator: Mutator = (node, language) => {
 };
 
 function isNumeric(node: Node): boolean {
-  const holder = enclosingFunction(node);
-  const signature = holder?.text.slice(0, (field(holder, 'body')?.startIndex ?? 0) - holder.startIndex) ?? 'string';
-  return parts(node).some(({ text }) => /^\d/.test(text)) || !/str|char/i.test(signature);
+  return (
+    parts(node).some(({ text }) => /^\d/.test(text)) || !/str|char|"/i.test((enclosingFunction(node) ?? node).text)
+  );
 }
 
 const condition: Mutator = (node, language) => {
@@ -116,7 +116,7 @@ const call: Mutator = (node, language) => {
   const { name = '', receiver, args = [] } = callOf(node) ?? {};
   const callee = field(node, 'function');
   const nameNode = field(node, 'name') ?? (callee && (parts(callee).at(-1) ?? callee));
-  const isOnModule = !receiver || /^(Math|math|strings)$/.test(receiver.text);
+  const isOnModule = !receiver || callee?.type === 'scoped_identifier' || /^(Math|math|strings)$/.test(receiver.text);
   const keepsType = (KEEPS_TYPE.test(name) && language !== 'go') || (DYNAMIC_LINK.test(name) && isDynamic(language));
   const kept = isOnModule ? (WRAPS_ARGUMENT.test(name) ? args[0] : undefined) : keepsType ? receiver : undefined;
   const isStatement = node.parent?.type === 'expression_statement' && !/^(super|this)$/.test(name);

@@ -103,6 +103,16 @@ export function bindingsAt(parsed: Parsed, name: string, place: Node): Binding[]
   const visible = all.filter(
     ({ scope }) => contains(scope, place) && !(scope.type === 'class_definition' && enclosingFunction(place)),
   );
-  const innermost = Math.max(...visible.map(({ scope }) => scope.startIndex));
-  return visible.filter(({ scope }) => scope.startIndex === innermost);
+  return visible.filter(({ scope }) => visible.every((other) => contains(other.scope, scope)));
+}
+
+/** The uses of a name that a new binding of it, made directly in `block`, would capture. */
+export function capturedUses(parsed: Parsed, name: string, block: Node): Node[] {
+  // Python's methods do not see the names of their class.
+  const isClassBody = block.parent?.type === 'class_definition';
+  return occurrencesOf(parsed, name, block).filter(
+    (use) =>
+      bindingsAt(parsed, name, use).every(({ scope }) => contains(scope, block)) &&
+      !(isClassBody && enclosingFunction(use) && !binderOf(use)),
+  );
 }

@@ -1,4 +1,4 @@
-import { bindingsAt, occurrencesOf } from '../bindings.ts';
+import { bindingsAt, capturedUses } from '../bindings.ts';
 import { type Imported, importsIn } from '../import-names.ts';
 import { contains } from '../nodes.ts';
 import type { Node } from '../parse.ts';
@@ -23,7 +23,7 @@ export function importChanges(
 ): Change[] {
   const [old, now] = [placed(oldStatements), placed(newStatements)];
   const uses = (local: string): Node[] =>
-    occurrencesOf(before, local, scope).filter((use) => !oldStatements.some((each) => contains(each, use)));
+    capturedUses(before, local, scope).filter((use) => !oldStatements.some((each) => contains(each, use)));
 
   const ofRemoved = (gone: Imported): ChangeKind => {
     if (now.some(({ module, name }) => module === gone.module && name === '*')) return 'extended';
@@ -32,10 +32,7 @@ export function importChanges(
   };
   const ofAdded = ({ module, name, local }: Imported): ChangeKind => {
     if (local === '') return name === '*' && after.language !== 'python' ? 'extended' : 'inserted';
-    const shadowed = uses(local).filter((use) =>
-      bindingsAt(before, local, use).every((binding) => binding.scope.startIndex <= scope.startIndex),
-    );
-    if (shadowed.length === 0 || old.some((each) => each.module === module && each.name === '*')) return 'extended';
+    if (uses(local).length === 0 || old.some((each) => each.module === module && each.name === '*')) return 'extended';
     const wasBound = old.some((each) => each.local === local) || bindingsAt(before, local, scope).length > 0;
     return wasBound ? 'rewritten' : 'inserted';
   };

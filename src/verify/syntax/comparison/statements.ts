@@ -1,4 +1,4 @@
-import { bindingsAt, bindingsMadeBy, occurrencesOf } from '../bindings.ts';
+import { bindingsAt, bindingsMadeBy, capturedUses, occurrencesOf } from '../bindings.ts';
 import { attributesOf } from '../dialects/rust.ts';
 import { IMPORT_STATEMENTS, importsIn } from '../import-names.ts';
 import { ancestors, callOf, contains, enclosingFunction, field, find, FUNCTIONS, isComment, parts } from '../nodes.ts';
@@ -102,11 +102,11 @@ function hookNameOf(declaration: Node): string {
 function kindOfBinding({ before, after }: Versions, bound: Node, statement: Node, place: Place): ChangeKind {
   const name = bound.text;
   const { scope, following } = place;
-  const isOwn = (use: Node): boolean =>
-    bindingsAt(before, name, use).every((binding) => binding.scope.startIndex <= scope.startIndex);
   const all = occurrencesOf(before, name, scope);
   const isSequential = enclosingFunction(statement) !== undefined && after.language !== 'javascript';
-  const [use] = all.filter((each) => isOwn(each) && (!isSequential || following.some((old) => contains(old, each))));
+  const [use] = capturedUses(before, name, scope).filter(
+    (each) => !isSequential || following.some((old) => contains(old, each)),
+  );
   if (!use || name === '_') {
     if (name.startsWith('assert') && scope.text.includes(`self.${name}(`)) return 'rewritten';
     // A pytest fixture reaches every test that has a parameter of its name.

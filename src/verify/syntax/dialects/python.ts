@@ -3,7 +3,7 @@ import type { Node } from '../parse.ts';
 import { type Declared, type Dialect, type Mark, marksAmong, titleByName } from './dialect.ts';
 
 const MARKS = {
-  skip: /^(@|pytestmark\b.*?|\w+\s*=\s*)?(\w+\.)*\b(skip(if|If|Unless)?|importorskip)\b|^__test__\s*=\s*False/s,
+  skip: /^(@|pytestmark\b.*?)(\w+\.)*\bskip(if|If|Unless)?\b|^(\w+\s*=\s*)?pytest\.(importor)?skip\(|^__test__\s*=\s*False/s,
   'expected-failure': /^(@|pytestmark\b.*?)(\w+\.)*\b(xfail|expectedFailure)\b/s,
 };
 
