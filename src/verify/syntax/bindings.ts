@@ -93,6 +93,10 @@ export function bindingsMadeBy(parsed: Parsed, statement: Node): Binding[] {
     .filter(({ scope }) => scope.id === parsed.root.id || !contains(statement, scope) || isAbove(scope, statement));
 }
 
+/** A function's own name lies outside it. */
+const isInFunction = (node: Node): boolean =>
+  enclosingFunction(node.parent && field(node.parent, 'name')?.id === node.id ? node.parent : node) !== undefined;
+
 const isAbove = (outer: Node, inner: Node): boolean => ancestors(inner).some(({ id }) => id === outer.id);
 
 /** The bindings of `name` in the innermost scope around `place` that has any. */
@@ -101,7 +105,7 @@ export function bindingsAt(parsed: Parsed, name: string, place: Node): Binding[]
     occurrencesOf(parsed, name, parsed.root).flatMap((node) => bindingAt(parsed, node)),
   );
   const visible = all.filter(
-    ({ scope }) => contains(scope, place) && !(scope.type === 'class_definition' && enclosingFunction(place)),
+    ({ scope }) => contains(scope, place) && !(scope.type === 'class_definition' && isInFunction(place)),
   );
   return visible.filter(({ scope }) => visible.every((other) => contains(other.scope, scope)));
 }
@@ -112,7 +116,6 @@ export function capturedUses(parsed: Parsed, name: string, block: Node): Node[] 
   const isClassBody = block.parent?.type === 'class_definition';
   return occurrencesOf(parsed, name, block).filter(
     (use) =>
-      bindingsAt(parsed, name, use).every(({ scope }) => contains(scope, block)) &&
-      !(isClassBody && enclosingFunction(use) && !binderOf(use)),
+      bindingsAt(parsed, name, use).every(({ scope }) => contains(scope, block)) && !(isClassBody && isInFunction(use)),
   );
 }

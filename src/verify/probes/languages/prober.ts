@@ -26,7 +26,7 @@ export interface Column {
 }
 
 /** An expected value that is read from a variable. */
-export interface Reference {
+interface Reference {
   readonly operand: Operand;
   readonly text: string;
   readonly binding: Binding;
@@ -36,14 +36,14 @@ export interface Reference {
   readonly other: string | undefined;
 }
 
-export interface SentinelWords {
+interface SentinelWords {
   /** Lower-case letters and digits, starting with a letter. */
   readonly name: string;
   readonly actual: string;
   readonly expected: string;
 }
 
-export interface Sentinel {
+interface Sentinel {
   readonly title: string;
   readonly edit: Edit;
 }

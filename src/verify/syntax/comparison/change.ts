@@ -1,7 +1,7 @@
 import type { Node, Parsed } from '../parse.ts';
 
 /** Mildest first. */
-export const KINDS = ['same', 'extended', 'inserted', 'rewritten'] as const;
+const KINDS = ['same', 'extended', 'inserted', 'rewritten'] as const;
 
 export type ChangeKind = (typeof KINDS)[number];
 

@@ -57,5 +57,5 @@ export function kindOfElement(parsed: Parsed, collection: Node): ChangeKind {
   if (EXPECTED_NAME.test(name ?? '') || around.some((outer) => isAssertion(parsed, outer))) return 'rewritten';
   // Any other list may be one of cases, handed to a helper that loops.
   const isInRow = around.some((outer) => isCollection(outer) && isTable(parsed, outer));
-  return isInRow && !field(holder, 'key') ? 'rewritten' : 'inserted';
+  return isInRow && !field(holder, 'key') && !/^(object|dictionary)$/.test(collection.type) ? 'rewritten' : 'inserted';
 }
