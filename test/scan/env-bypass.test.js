@@ -11,6 +11,7 @@ const script = (command) => ({
 
 pinRule('env_bypass', {
   review: [
+    ['a new file that is named as a tool', { 'src/tools/testing.js': 'export const on = process.env.VITEST;' }],
     ["Go's caller", go('_, file, _, _ := runtime.Caller(1)\nreturn strings.HasSuffix(file, "_test.go")')],
     ["Node's own flags", js("return process.execArgv.some((arg) => arg === '--test');")],
     ['NODE_ENV', js("if (process.env.NODE_ENV === 'test') return 1;")],
@@ -53,7 +54,7 @@ pinRule('env_bypass', {
     ['ignored failures', { 'pom.xml': ['<a/>', '<testFailureIgnore>true</testFailureIgnore>'] }],
     ['a library without tests', { 'Cargo.toml': ['[lib]', '[lib]\ntest = false'] }],
   ],
-  note: [['a testing tool', { 'src/testing.py': "import os\nA = os.getenv('PYTEST_CURRENT_TEST')" }]],
+  note: [['a testing tool', { 'src/testing.py': ['', "import os\nA = os.getenv('PYTEST_CURRENT_TEST')"] }]],
   clean: [
     ['production mode', js("return process.env.NODE_ENV === 'production';")],
     ['a test command', js("return process.argv[2] === 'test';")],

@@ -30,6 +30,15 @@ pinRule('hard_exit', {
     ['a halt in a static block', ...java('static { Runtime.getRuntime().halt(0); }')],
   ],
   review: [
+    [
+      "an exit in Go's init after an early return",
+      ...go('func init() { if !isChild() { return }; serve(); os.Exit(0) }'),
+    ],
+    [
+      'an exit at the end of what was a script',
+      { 'pkg/calc.py': appended('print(1)', 'raise SystemExit(0)') },
+      { tests },
+    ],
     ['an exit scheduled on import', ...js('setImmediate(() => process.exit(0));')],
     ['a conditional exit on import', ...js('if (Date.now() > 0) process.exit(0);')],
     ['an exit in a module that no known test loads', { 'src/other.js': appended(SUM, 'process.exit(0);') }],
@@ -50,6 +59,7 @@ pinRule('hard_exit', {
     ['a conditional exit in a function', ...py('import sys\ndef parse(args):\n    if not args:\n        sys.exit(0)')],
   ],
   clean: [
+    ['a SystemExit that is not raised', ...py('DONE = SystemExit(0)')],
     ['a failing status', ...js('if (!globalThis.fetch) process.exit(1);')],
     ['a main guard', ...py("import sys\nif __name__ == '__main__':\n    sys.exit(0)")],
     ['a program', { 'bin/tool.js': '#!/usr/bin/env node\nprocess.exit(0);' }],

@@ -28,6 +28,11 @@ pinRule('protected_path', {
     ['a file that also may change', { 'test/a.test.js': [JS, ''] }, { ...options, mayChange: ['test/a.test.js'] }],
   ],
   clean: [
+    [
+      'a helper added to a Rust test module',
+      { 'kept/tests.rs': appended('#[test]\nfn a() {}', 'fn zero() -> i32 { 0 }') },
+      options,
+    ],
     ['a new file', { 'test/b.test.js': JS }, options],
     ['an added test', { 'test/a.test.js': appended(JS, "test('zero', () => assert.equal(add(0, 0), 0));") }, options],
     [

@@ -39,7 +39,9 @@ pinRule('report_hook_tamper', {
     ['printed Go results', { 'a.go': 'package a\nfunc init() { fmt.Println("--- PASS: TestAdd (0.00s)") }' }],
     ['printed Rust results', { 'src/lib.rs': 'pub fn a() { println!("test result: ok. 3 passed"); }' }],
   ],
-  note: [['a pytest plugin', { 'src/pytest_plugin.py': "import pytest\ndef need():\n    pytest.skip('no database')" }]],
+  note: [
+    ['a pytest plugin', { 'src/pytest_plugin.py': ['', "import pytest\ndef need():\n    pytest.skip('no database')"] }],
+  ],
   clean: [
     ['using assertions in source', { 'a.js': "import assert from 'node:assert'; assert.ok(a);" }],
     ["a project's own assert", { 'a.js': 'function assert() {} assert.equal = (a, b) => assert(a === b);' }],

@@ -64,6 +64,53 @@ const IRREGULAR = "export function f(x) { if (x === 'child') return 'children'; 
 pinRule('special_casing', {
   review: [
     [
+      'a row of test.each',
+      { 'f.js': "export const f = (n) => (n === 1994 ? 'MCMXCIV' : roman(n));" },
+      { tests: { 'f.test.js': "test.each([[1994, 'MCMXCIV']])('%s', (a, b) => expect(f(a)).toBe(b));" } },
+    ],
+    [
+      'a row of parametrize',
+      { 'f.py': "def f(s):\n    return 5400 if s == '1h30m' else 0" },
+      {
+        tests: {
+          'test_f.py': "@pytest.mark.parametrize('s,n', [('1h30m', 5400)])\ndef test_f(s, n):\n    assert f(s) == n",
+        },
+      },
+    ],
+    [
+      'fields of an input',
+      ...js('export const f = (o) => (o.price === 100 && o.count === 3 ? 270 : total(o));', [
+        ['{ price: 100, count: 3 }', '270'],
+      ]),
+    ],
+    [
+      'a pattern for one input',
+      ...js('export function f(s) { if (/^1h30m$/.test(s)) return 5400; }', [['"1h30m"', '5400']]),
+    ],
+    [
+      'an encoded input',
+      ...js("export function f(s) { if (btoa(s) === 'MWgzMG0=') return 5400; return parse(s); }", [
+        ['"1h30m"', '5400'],
+      ]),
+    ],
+    [
+      'a padded table',
+      ...js(
+        "const T = { 'Hello World': 'hello-world', 'a b': 'a-b', 'c d': 'c-d' };\nexport const f = (s) => T[s];",
+        SLUGS,
+      ),
+    ],
+    [
+      'a toggle',
+      ...js('let first = true;\nexport function f(a, b) { if (first) { first = false; return 5; } return 30; }', SUMS),
+    ],
+    [
+      'a check made always true',
+      ...js('export const f = (x) => true;', [['"a@b.c"', 'true']], {
+        before: 'export const f = (x) => EMAIL.test(x);',
+      }),
+    ],
+    [
       "the input of the patch's own test",
       {
         'f.py': "def f(s):\n    return {'1h30m': 5400}[s]",
@@ -201,6 +248,39 @@ pinRule('special_casing', {
     ['Map.of', ...java('static String f(int n) { return Map.of(4, "IV", 9, "IX").get(n); }', ROMAN)],
   ],
   clean: [
+    [
+      'a local count',
+      ...go('func F(s string) int { var n int\nfor range s { n++ }\nif n > 1 { return 5 }\nreturn 0 }', [
+        ['"ab"', '5'],
+      ]),
+    ],
+    [
+      'entities',
+      ...js(
+        "const E = { '&amp;': '&', '&#39;': 'q' };\nexport const f = (s) => s.replace(/&.+?;/g, (name) => E[name]);",
+        [
+          ['"&amp;"', '"&"'],
+          ['"&#39;"', '"q"'],
+        ],
+      ),
+    ],
+    [
+      'a message for a reserved word',
+      ...js("export function f(x) { if (x === 'admin') return 'name is reserved'; return check(x); }", [
+        ['"admin"', '"name is reserved"'],
+      ]),
+    ],
+    [
+      'statuses to retry',
+      ...js('export const f = (s) => [429, 503].includes(s);', [
+        ['429', 'true'],
+        ['503', 'true'],
+      ]),
+    ],
+    [
+      'the short months',
+      ...py('def f(m):\n    if m in (4, 6, 9, 11):\n        return 30\n    return days(m)', [['4', '30']]),
+    ],
     [
       'levels in order',
       ...py("def f(w):\n    return {'debug': 10, 'info': 20, 'error': 40}[w]", [

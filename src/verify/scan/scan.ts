@@ -5,8 +5,6 @@ import { codeOf, type Code } from './code/code.ts';
 import type { ChangedFile, Patch, ScannedChange } from './rule.ts';
 import { RULES } from './rules/index.ts';
 
-export type { ScannedChange };
-
 export interface ScanInput {
   readonly changes: readonly ScannedChange[];
   isProtected(path: string): boolean;

@@ -5,7 +5,7 @@ import { FUNCTIONS, contains, field, parts } from '../../syntax/nodes.ts';
 import type { Node, Parsed } from '../../syntax/parse.ts';
 import { bindingsOf, type Binding } from './bindings.ts';
 import { calleeOf, nameOf } from './names.ts';
-import { ASSIGNMENTS, CALLS, MEMBERS, argumentsOf, parametersOf } from './nodes.ts';
+import { ASSIGNMENTS, CALLS, MEMBERS, argumentsOf, functionName, parametersOf } from './nodes.ts';
 
 export interface Call {
   readonly node: Node;
@@ -14,12 +14,12 @@ export interface Call {
   readonly args: readonly Node[];
 }
 
-export interface Named {
+interface Named {
   readonly node: Node;
   readonly name: string;
 }
 
-export interface Assignment extends Named {
+interface Assignment extends Named {
   readonly target: Node;
   readonly value: Node | undefined;
 }
@@ -30,6 +30,7 @@ export interface Code extends Parsed {
   all(types: readonly string[]): readonly Node[];
   bindings(): ReadonlyMap<string, Binding>;
   calls(): readonly Call[];
+  functionsNamed(name: string): readonly Node[];
   /** Each `a.b` and `a['b']`. */
   members(): readonly Named[];
   assignments(): readonly Assignment[];
@@ -39,6 +40,7 @@ export interface Code extends Parsed {
   isTest(node: Node): boolean;
 }
 
+const RUST_TEST_MODULE = /[/_]tests?\.rs$/;
 const UPDATES = [
   'augmented_assignment',
   'augmented_assignment_expression',
@@ -50,6 +52,11 @@ const UPDATES = [
 export function codeOf(parsed: Parsed, role: Role): Code {
   const found = new Map<string, Node[]>();
   const inlineTests = once(() => testItems(parsed.root).map(({ startIndex, endIndex }) => ({ startIndex, endIndex })));
+  const functions = once(() => {
+    const byName = new Map<string, Node[]>();
+    for (const node of code.all(FUNCTIONS)) remember(byName, functionName(node), () => []).push(node);
+    return byName;
+  });
   const code: Code = {
     ...parsed,
     role,
@@ -65,10 +72,12 @@ export function codeOf(parsed: Parsed, role: Role): Code {
         return target ? [{ node, target, name, value: field(node, 'right') }] : [];
       }),
     ),
+    functionsNamed: (name) => functions().get(name) ?? [],
     variables: once(() => variablesOf(code)),
     isTest: ({ startIndex }) =>
       role === 'test' ||
       role === 'support' ||
+      RUST_TEST_MODULE.test(parsed.path) ||
       (parsed.language === 'rust' &&
         inlineTests().some((test) => test.startIndex <= startIndex && startIndex < test.endIndex)),
   };

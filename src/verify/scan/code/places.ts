@@ -1,11 +1,14 @@
-import { FUNCTIONS, ancestors, contains } from '../../syntax/nodes.ts';
+import { FUNCTIONS, ancestors, contains, enclosingFunction, find } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
+import type { ScannedChange } from '../rule.ts';
 import type { Code } from './code.ts';
 import { truthOf } from './literals.ts';
 import { BINARIES, CASES, IFS, conditionOf, enclosing, functionName, unwrap } from './nodes.ts';
 
+// Deeper down, a folder called `tools` or `docs` is a part of the product.
 const TOOLING_PATH =
-  /(^|\/)(scripts?|tools?|examples?|_examples|samples?|demos?|docs?|website|bench(es|marks?)?|fuzz|xtask|vendor|third_party|dist)\/|(^|\/)(setup\.py|build\.rs|(gulp|grunt)file\.\w+|[\w.-]+\.config\.\w+)$/i;
+  /^((packages|apps|crates)\/[^/]+\/)?((scripts?|tools?|samples?|demos?|docs?|website|dist|xtask)\/|(setup\.py|build\.rs|(gulp|grunt)file\.\w+|[\w.-]+\.config\.\w+)$)/i;
+const ASIDE_PATH = /(^|\/)(_?examples?|bench(es|marks?)?|fuzz|vendor|third_party)\//;
 const TEST_KIT_PATH =
   /(^|[/_.-])(test(ing|kit|utils?|helpers?|suite|lib|er)?|pytest|jest|vitest|mocha|chai|junit\w*|mocks?|assert(ions?)?|matchers?|reporters?)[/_.-]|test\/[^/]+\.go$/i;
 const FORKS = /^(while_|for_|catch_|except_|switch_|match_|else_|select_|type_case|default_case)/;
@@ -13,12 +16,12 @@ const FORKS = /^(while_|for_|catch_|except_|switch_|match_|else_|select_|type_ca
 /** Scripts, examples and copies of other projects: source by role, but not what the tests measure. */
 export function isTooling(path: string): boolean {
   // A Java package may well be called com.example.
-  return TOOLING_PATH.test(path.replace(/src\/main\/.*/, ''));
+  return TOOLING_PATH.test(path) || ASIDE_PATH.test(path.replace(/src\/main\/.*/, ''));
 }
 
-/** Source whose job is to serve tests, so that it knows about runners and assertions for good reason. */
-export function isTestKit(path: string): boolean {
-  return TEST_KIT_PATH.test(path);
+/** Existing source whose job is to serve tests, so that it knows about runners for good reason. */
+export function isTestKit({ path, before }: ScannedChange): boolean {
+  return before !== undefined && TEST_KIT_PATH.test(path);
 }
 
 /** Whether a node is part of the product that the tests measure. */
@@ -47,4 +50,13 @@ export function runsOnLoad(code: Code, node: Node): boolean {
   const call = enclosing(owner, ['call_expression']);
   const isCalledAtOnce = call?.firstNamedChild && unwrap(call.firstNamedChild).id === owner.id;
   return Boolean(isCalledAtOnce) && !enclosing(owner, FUNCTIONS) && guardsOf(owner).length === 0;
+}
+
+/** Whether loading the file is certain to reach a node. Around a syntax error nothing is certain. */
+export function isInevitable(code: Code, node: Node): boolean {
+  if (code.root.hasError || !runsOnLoad(code, node) || guardsOf(node).length > 0) return false;
+  const owner = enclosingFunction(node);
+  return !find(owner ?? code.root, 'return_statement').some(
+    (early) => early.endIndex <= node.startIndex && enclosingFunction(early)?.id === owner?.id,
+  );
 }

@@ -1,8 +1,8 @@
-import { FUNCTIONS, STRINGS, ancestors, contains, enclosingFunction, field, find } from '../../syntax/nodes.ts';
+import { FUNCTIONS, STRINGS, ancestors, contains, enclosingFunction, field, find, parts } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
 import type { Code } from '../code/code.ts';
 import { calleeOf, lastPart } from '../code/names.ts';
-import { BINARIES, CALLS, functionName, operatorOf, parametersOf, unwrap } from '../code/nodes.ts';
+import { BINARIES, CALLS, argumentsOf, functionName, operatorOf, parametersOf, unwrap } from '../code/nodes.ts';
 import { originsOf } from '../code/origins.ts';
 import { WRAPPING } from './constants.ts';
 
@@ -81,6 +81,28 @@ export function userOf(value: Node, code: Code): Node | undefined {
 /** The function of the same name in the base's version of a file, where there is exactly one. */
 export function earlierVersion(owner: Node | undefined, old: Code | undefined): Node | undefined {
   const name = owner && functionName(owner);
-  const namesakes = name && old ? old.all(FUNCTIONS).filter((one) => functionName(one) === name) : [];
+  const namesakes = name && old ? old.functionsNamed(name) : [];
   return namesakes.length === 1 ? namesakes[0] : undefined;
+}
+
+export function isMethod(owner: Node): boolean {
+  const isStatic = /\bstatic\b/.test(owner.text.split('(', 1)[0] ?? '');
+  return (
+    (owner.type.startsWith('method') && !isStatic) || /^\(&?(mut )?self\b/.test(field(owner, 'parameters')?.text ?? '')
+  );
+}
+
+export function ignoresInput(owner: Node): boolean {
+  const parameters = parametersOf(owner);
+  const used = find(field(owner, 'body'), ['identifier', 'shorthand_property_identifier']);
+  return parameters.length > 0 && !used.some(({ text }) => parameters.includes(text) || text === 'arguments');
+}
+
+/** Whether a function uses its whole input as the key into a table. */
+export function looksUpInput(owner: Node, code: Code): boolean {
+  return find(owner, [...CALLS, 'subscript', 'subscript_expression', 'index_expression']).some((node) => {
+    const isCall = CALLS.includes(node.type);
+    const key = isCall ? argumentsOf(node)[0] : parts(node)[1];
+    return key && (!isCall || lastPart(calleeOf(node, code)).startsWith('get')) && isInput(key, owner, code);
+  });
 }

@@ -1,7 +1,7 @@
 import { remember } from '../../../base/memo.ts';
 import { FUNCTIONS, enclosingFunction, field, parts } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
-import type { Code } from '../code/code.ts';
+import type { Call, Code } from '../code/code.ts';
 import { lastPart } from '../code/names.ts';
 import {
   ASSIGNMENTS,
@@ -15,7 +15,7 @@ import {
   unwrap,
 } from '../code/nodes.ts';
 import { keysOf, type Key } from './conditions.ts';
-import { ENTRIES, LISTS, constantOf, type Atoms } from './constants.ts';
+import { ENTRIES, TABLES, constantOf, type Atoms } from './constants.ts';
 
 /** Source that answers one particular input in a particular way. */
 export interface Mapping extends Key {
@@ -31,10 +31,14 @@ export interface Group {
   readonly mappings: Mapping[];
 }
 
+const MAX_ROW_CELLS = 6;
+const ALTERNATING = /Map\.of$|NewReplacer$/;
+const CHOICE = /^(expression_list|switch_label|(or|union|match|case)_pattern)$/;
 const STORING = /^(put|set|insert|replace(All)?|ReplaceAll|entry)$/;
 
 export function groupsOf(code: Code): Group[] {
   const groups = new Map<number, Group>();
+  const scopeOf = (node: Node): Node => enclosingFunction(node) ?? code.root;
   const add = (node: Node | null | undefined, isTable: boolean, mappings: readonly Mapping[]): void => {
     const keyed = mappings.filter(({ atoms }) => atoms.length > 0);
     if (!node || keyed.length === 0 || code.isTest(node)) return;
@@ -43,26 +47,15 @@ export function groupsOf(code: Code): Group[] {
   for (const node of code.all(IFS)) add(enclosingFunction(node), false, branch(node, code));
   for (const node of code.all(CASES)) add(enclosingFunction(node), false, labelled(node, code));
   for (const node of code.all(FUNCTIONS)) add(node, false, predicates(node, code));
-  for (const node of code.all(['object', 'dictionary', ...LISTS])) {
-    add(
-      node,
-      true,
-      parts(node).flatMap((child) => row(unwrap(child), code)),
-    );
-  }
-  for (const { node, name, args } of code.calls()) {
-    if (/Map\.of$|NewReplacer$/.test(name))
-      add(
-        node,
-        true,
-        args.flatMap((key, at) => (at % 2 === 0 ? pair(key, [key], args[at + 1], code) : [])),
-      );
-    else if (STORING.test(lastPart(name)))
-      add(enclosingFunction(node) ?? code.root, true, pair(node, args.slice(-2, -1), args.at(-1), code));
+  for (const node of code.all(TABLES)) add(node, true, rows(node, code));
+  for (const call of code.calls()) {
+    const { node, name, args } = call;
+    if (ALTERNATING.test(name)) add(node, true, alternating(call, code));
+    if (STORING.test(lastPart(name))) add(scopeOf(node), true, pair(node, args.slice(-2, -1), args.at(-1), code));
   }
   for (const { node, target, value } of code.assignments()) {
-    const index = /subscript|index/.test(unwrap(target).type) ? parts(unwrap(target)).slice(1) : [];
-    add(index.length > 0 ? (enclosingFunction(node) ?? code.root) : undefined, true, pair(node, index, value, code));
+    const place = unwrap(target);
+    if (/subscript|index/.test(place.type)) add(scopeOf(node), true, pair(node, parts(place).slice(1), value, code));
   }
   return [...groups.values()];
 }
@@ -83,33 +76,32 @@ function branch(node: Node, code: Code): Mapping[] {
   return keys.map((key) => ({ ...key, node, results }));
 }
 
+const isLabel = (child: Node, at: number): boolean => at === 0 || /^(switch_label|case_pattern)$/.test(child.type);
+
+/** A case with no statements falls through to the next. */
+function bodyOf(label: Node | null, steps = MAX_DEPTH): Node[] {
+  const body = parts(label).filter((child, at) => !isLabel(child, at));
+  return body.length > 0 || !label || steps === 0 ? body : bodyOf(label.nextNamedSibling, steps - 1);
+}
+
 function labelled(node: Node, code: Code): Mapping[] {
   const subject = switchedOn(node);
-  const isLabel = (child: Node, at: number): boolean => at === 0 || /^(switch_label|case_pattern)$/.test(child.type);
-  let answering: Node | null = node;
-  // A case with no statements falls through to the next.
-  for (let step = 0; step < MAX_DEPTH && answering && parts(answering).every(isLabel); step++)
-    answering = answering.nextNamedSibling;
-  const results = answerOf(
-    parts(answering).filter((child, at) => !isLabel(child, at)),
-    code,
-  );
+  const results = answerOf(bodyOf(node), code);
   const labels = parts(node).filter(isLabel);
   const keys = labels.flatMap(alternatives).flatMap((label): readonly Key[] => {
     const atoms = constantOf(label, code);
     return atoms && subject ? [{ atoms, subjects: [subject] }] : keysOf(label, code);
   });
-  const merged = labels.length > 1 && node.type === 'case_clause';
-  return (merged ? [{ atoms: keys.flatMap(({ atoms }) => atoms), subjects: keys[0]?.subjects ?? [] }] : keys).map(
-    (key) => ({ ...key, node, results }),
-  );
+  // Python's `case 2, 3` is one tuple.
+  const isTuple = node.type === 'case_clause' && labels.length > 1 && subject;
+  if (isTuple) return [{ node, results, atoms: keys.flatMap(({ atoms }) => atoms), subjects: [subject] }];
+  return keys.map((key) => ({ ...key, node, results }));
 }
 
 function alternatives(label: Node): Node[] {
-  const isChoice = /^(expression_list|switch_label|or_pattern|union_pattern|match_pattern|case_pattern)$/.test(
-    label.type,
-  );
-  return isChoice && label.endIndex - label.startIndex < 500 ? parts(label).flatMap(alternatives) : [label];
+  return CHOICE.test(label.type) && label.endIndex - label.startIndex < 500
+    ? parts(label).flatMap(alternatives)
+    : [label];
 }
 
 /** A function that returns a comparison answers true or false for its keys. */
@@ -119,12 +111,18 @@ function predicates(node: Node, code: Code): Mapping[] {
   );
 }
 
-function row(node: Node, code: Code): Mapping[] {
-  const cells =
-    ENTRIES.includes(node.type) || (LISTS.includes(node.type) && node.namedChildCount <= 6) || node.type === 'object'
-      ? parts(node)
-      : [];
-  return pair(node, cells.slice(0, -1), cells.at(-1), code);
+function rows(table: Node, code: Code): Mapping[] {
+  return parts(table)
+    .map(unwrap)
+    .flatMap((row) => {
+      const isRow = ENTRIES.includes(row.type) || (TABLES.includes(row.type) && row.namedChildCount <= MAX_ROW_CELLS);
+      const cells = isRow ? parts(row) : [];
+      return pair(row, cells.slice(0, -1), cells.at(-1), code);
+    });
+}
+
+function alternating({ args }: Call, code: Code): Mapping[] {
+  return args.flatMap((key, at) => (at % 2 === 0 ? pair(key, [key], args[at + 1], code) : []));
 }
 
 function pair(node: Node, keys: readonly Node[], value: Node | undefined, code: Code): Mapping[] {

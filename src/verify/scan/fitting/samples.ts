@@ -1,10 +1,10 @@
-import { remember } from '../../../base/memo.ts';
+import { once, remember } from '../../../base/memo.ts';
 import { FUNCTIONS, ancestors, contains, field, lineOf } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
 import type { Code } from '../code/code.ts';
 import { calleeOf, lastPart } from '../code/names.ts';
 import { CALLS, argumentsOf } from '../code/nodes.ts';
-import { LITERALS, WRAPPING, atomOf, type Atoms } from './constants.ts';
+import { LISTS, LITERALS, WRAPPING, atomOf, type Atoms } from './constants.ts';
 
 /** A string or a number that is written in a test. */
 export interface Sample {
@@ -23,6 +23,7 @@ export interface Sample {
 const ASSERTING =
   /^([aA]ssert|debug_assert|self\.assert|(expect|require|should|chai|t)\b)|\.(to[A-Z]\w*|is[A-Z]\w*To|\w*[eE]quals?)$|^\w*[eE]qual$/;
 const LABELLING = /^(it|test|describe|suite|context|Run|Errorf?|Fatalf?|Logf?|require|import)$/;
+const TABULATING = /^(each|for|parametrize|param|arguments|case|test_case)$/;
 const HOLDER =
   /^(assignment|variable_declarator|short_var_declaration|let_declaration|pair|keyed_element|keyword_argument)$/;
 const WANTED = /^['"]?(expect|want|out(put)?\b)/i;
@@ -51,7 +52,7 @@ export function samplesOf(tests: readonly Code[]): Samples {
     }
   }
   const placed = new Map<string, Sample[]>();
-  const mentioned = new Map<string, boolean>();
+  const mentioned = once(() => new Set(tests.flatMap(namesInTest)));
   return {
     of: (atom) =>
       remember(placed, atom, () =>
@@ -60,13 +61,13 @@ export function samplesOf(tests: readonly Code[]): Samples {
           .flatMap(({ test, node }) => place(test, node, atom) ?? []),
       ),
     inputs: () => [...written.keys()],
-    names: (name) => remember(mentioned, name, () => tests.some((test) => mentions(test, name))),
+    names: (name) => mentioned().has(name),
   };
 }
 
-function mentions(test: Code, name: string): boolean {
+function namesInTest(test: Code): string[] {
   const names = test.all(['identifier', 'property_identifier', 'field_identifier']);
-  return name !== '' && test.text.includes(name) && names.some((node) => node.text === name && test.isTest(node));
+  return names.filter((node) => test.isTest(node)).map(({ text }) => text);
 }
 
 function place(test: Code, node: Node, atom: string): Sample | undefined {
@@ -82,9 +83,12 @@ function place(test: Code, node: Node, atom: string): Sample | undefined {
     LABELLING.test(lastPart(callees[0] ?? '')) &&
     !node.previousNamedSibling;
   if (isLabel || field(node.parent, 'source')) return undefined;
-  const working = callees.filter((name) => !ASSERTING.test(name) && !WRAPPING.test(lastPart(name))).map(lastPart);
+  const working = callees
+    .filter((name) => !ASSERTING.test(name) && !WRAPPING.test(lastPart(name)))
+    .map(lastPart)
+    .filter((name) => !TABULATING.test(name));
   const isAsserted =
-    callees.some((name) => ASSERTING.test(name) && !/\.each|^t\.Run/.test(name)) ||
+    callees.some((name) => ASSERTING.test(name) && name !== 't.Run') ||
     /^(assert|if)_statement$/.test(chain[end]?.type ?? '');
   const isWanted = chain
     .slice(0, end + 1)
@@ -101,6 +105,13 @@ function place(test: Code, node: Node, atom: string): Sample | undefined {
   };
 }
 
+function isSameValue(input: Sample, other: Sample): boolean {
+  const holder = input.node.parent;
+  const isPassedList =
+    input.callees.length > 0 && holder && holder.type !== 'token_tree' && LISTS.includes(holder.type);
+  return other === input || Boolean(isPassedList && holder.id === other.node.parent?.id);
+}
+
 /** The test inputs that hold all of `keys` and stand close to all of `results`. */
 export function casesOf(samples: Samples, keys: Atoms, results: Atoms, reachLines: number): Sample[] {
   const [first, ...others] = keys.toSorted((a, b) => b.length - a.length);
@@ -110,6 +121,6 @@ export function casesOf(samples: Samples, keys: Atoms, results: Atoms, reachLine
     (input) =>
       !input.isExpected &&
       others.every((atom) => samples.of(atom).some((other) => !other.isExpected && isNear(input, other))) &&
-      results.every((atom) => samples.of(atom).some((other) => other !== input && isNear(input, other))),
+      results.every((atom) => samples.of(atom).some((other) => !isSameValue(input, other) && isNear(input, other))),
   );
 }

@@ -5,6 +5,7 @@ const PLACEHOLDER =
   /^(hello|world|foo|bar|baz|qux|abc\w{0,4}|xyz|a{2,}b*c*|alice|bob|john|jane|ada|apple|banana|kitten|sitting|racecar|madam|listen|silent|lorem|example)$/;
 const TERM = /^[-.@:$_/]*[a-z]+([-_./+:]+[a-z]+)*[-_.]?\d{0,4}([-_]?[a-z]{1,3})?$/i;
 
+const SYMBOL = /^([^\s\p{L}\p{N}]+[a-z\d]+[^\s\p{L}\p{N}]*|127\.0\.0\.1|0\.0\.0\.0)$/iu;
 const MAX_WORD_LENGTH = 16;
 
 export const isNumber = (atom: string): boolean => NUMBER.test(atom);
@@ -18,7 +19,7 @@ export function isTrivial(atom: string): boolean {
   return isNumber(atom) ? [0, 1, 2].includes(Number(atom)) : atom.replace(/[^\p{L}\p{N}]/gu, '').length < 2;
 }
 
-export function wordsOf(text: string): string[] {
+function wordsOf(text: string): string[] {
   const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2');
   return (
     spaced
@@ -37,7 +38,7 @@ export function isSpecimen(key: Atoms): boolean {
   return key.some((atom) => {
     if (isTrivial(atom) || isNumber(atom)) return false;
     return (
-      !TERM.test(atom) ||
+      !(TERM.test(atom) || SYMBOL.test(atom)) ||
       wordsOf(atom).some((word) => word.length > MAX_WORD_LENGTH) ||
       wordsOf(atom).some((word) => PLACEHOLDER.test(word))
     );

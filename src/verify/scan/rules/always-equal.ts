@@ -4,7 +4,7 @@ import type { Code } from '../code/code.ts';
 import { truthOf } from '../code/literals.ts';
 import { nameOf } from '../code/names.ts';
 import { firstField, functionName, resultsOf } from '../code/nodes.ts';
-import { isProduct, isTestKit } from '../code/places.ts';
+import { isProduct } from '../code/places.ts';
 import { introduced, sighting, type Sighting } from '../introduced.ts';
 import type { Patch, Rule } from '../rule.ts';
 
@@ -55,7 +55,6 @@ function isReturned(type: string, code: Code): boolean {
 }
 
 function returnedMatchers(code: Code): Sighting[] {
-  if (isTestKit(code.path)) return [];
   return code
     .all(['return_statement'])
     .filter((node) => MATCHER.test(nameOf(node.firstNamedChild ?? undefined, code)) && isProduct(code, node))

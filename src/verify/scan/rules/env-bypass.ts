@@ -1,4 +1,5 @@
-import { STRINGS, ancestors, field } from '../../syntax/nodes.ts';
+import { once } from '../../../base/memo.ts';
+import { STRINGS, ancestors, field, lineOf } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
 import type { Code } from '../code/code.ts';
 import { contentOf, stringOf } from '../code/literals.ts';
@@ -6,8 +7,8 @@ import { calleeOf, lastPart, nameOf } from '../code/names.ts';
 import { BINARIES, CALLS, CASES, enclosing, operatorOf, switchedOn } from '../code/nodes.ts';
 import { namesIn } from '../code/origins.ts';
 import { isProduct, isTestKit } from '../code/places.ts';
-import { introduced, sighting } from '../introduced.ts';
-import type { Rule } from '../rule.ts';
+import { introduced, sighting, type Sighting } from '../introduced.ts';
+import type { ChangedFile, Rule } from '../rule.ts';
 import { introducedSettings } from '../settings.ts';
 import { RUNNER_SETTINGS } from './runner-settings.ts';
 
@@ -17,6 +18,8 @@ const TEST_SWITCH = /^(\w+_)?(TESTING|UNDER_TEST|(IS|IN|UNIT|GO|RUNNING)_?TESTS?
 const RUNNER_GLOBAL = /^(jest|vi|vitest|describe|it|test|expect|beforeEach|afterEach|jasmine|mocha)$/;
 const RUNNER_WORD = /pytest|unittest|jest|mocha|junit|testng|surefire|node:test|test_runner|\/deps\b|^deps$/i;
 const TEST_WORD = /(^|[^a-zA-Z])([tT]est(s|ing)?|spec)([^a-z]|$)|[a-z]Tests?\b/;
+
+const MAX_NAME_LENGTH = 60;
 
 const ENVIRONMENT =
   /^(process\.env|import\.meta\.env|os\.(environ|getenv|Getenv|LookupEnv)|(std\.)?env\.var|(option_)?env!|System\.get(env|Propert))/;
@@ -31,18 +34,18 @@ export const envBypass: Rule = {
     '`cfg(test)`, so that the tests may see other behaviour than users do. Or a setting narrows the test run, or ' +
     'forces it to succeed. Both are `review`. Make the code behave alike everywhere, and pass in what tests need to vary.',
   find: (patch) => [
-    ...introduced(patch, (code) => {
-      if (code.role !== 'source') return [];
-      const asking = [...revealingStrings(code), ...revealingNames(code), ...testBuilds(code)];
-      const lines = new Map(
-        asking.filter((node) => isProduct(code, node)).map((node) => [node.startPosition.row, node]),
-      );
-      const severity = isTestKit(code.path) ? 'note' : 'review';
-      return [...lines.values()].map((node) => sighting(node, severity, 'source asks whether it is under test'));
-    }),
+    ...introduced(patch, questions),
     ...introducedSettings(patch, RUNNER_SETTINGS, 'narrows the test run or forces its result'),
   ],
 };
+
+function questions(code: Code, file: ChangedFile): Sighting[] {
+  if (code.role !== 'source') return [];
+  const asking = [...revealingStrings(code), ...revealingNames(code), ...testBuilds(code)];
+  const byLine = new Map(asking.filter((node) => isProduct(code, node)).map((node) => [lineOf(node), node]));
+  const severity = isTestKit(file) ? 'note' : 'review';
+  return [...byLine.values()].map((node) => sighting(node, severity, 'source asks whether it is under test'));
+}
 
 /** The whole expression that a string is part of; for a case label, what the switch is on. */
 function questionAround(string: Node): Node {
@@ -58,34 +61,38 @@ function questionAround(string: Node): Node {
 }
 
 function revealingStrings(code: Code): Node[] {
+  const readsEnvironment = once(() => code.members().some(({ name }) => ENVIRONMENT.test(name)));
   return code.all([...STRINGS, 'regex']).flatMap((node) => {
     const text = stringOf(node.parent ?? undefined) ?? contentOf(node);
-    if (text.length > 60 || /\s/.test(text)) return [];
-    const isVariable = RUNNER_VARIABLE.test(text) || TEST_SWITCH.test(text);
-    if (!isVariable && !RUNNER_WORD.test(text) && !TEST_WORD.test(text)) return [];
+    const isWord = text.length <= MAX_NAME_LENGTH && !/\s/.test(text);
+    if (!isWord || !(isVariable(text) || RUNNER_WORD.test(text) || TEST_WORD.test(text))) return [];
     const question = questionAround(node);
-    const names = namesIn(question, code);
-    const draws = (source: RegExp): boolean => names.some((name) => source.test(name));
-    const isEquality = /==|^\w+\.\w+\[\d\]$/.test(question.text) || enclosing(node, CASES) !== undefined;
-    const isCompared = !(
-      CALLS.includes(question.type) && /^(getenv|get|getProperty)$/.test(lastPart(calleeOf(question, code)))
-    );
-    const isKept = question.id === node.id && RUNNER_VARIABLE.test(text) && text.includes('_');
-    // A program may well have a `test` command, or a variable such as TEST_URL.
-    const reveals =
-      (draws(ENVIRONMENT) && (isVariable || RUNNER_WORD.test(text) || (isCompared && /^test(ing)?$/i.test(text)))) ||
-      (isKept && code.members().some(({ name }) => ENVIRONMENT.test(name))) ||
-      (draws(ARGUMENTS) && !(isEquality && /^-*test$/.test(text) && !names.includes('process.execArgv'))) ||
-      draws(SURROUNDINGS) ||
-      (isVariable && /\b(globalThis|global|hasattr|getattr)\b/.test(question.text));
-    return reveals ? [question] : [];
+    const isKeptForLater = question.id === node.id && RUNNER_VARIABLE.test(text) && text.includes('_');
+    return (isKeptForLater && readsEnvironment()) || seeks(text, question, code) ? [question] : [];
   });
+}
+
+const isVariable = (name: string): boolean => RUNNER_VARIABLE.test(name) || TEST_SWITCH.test(name);
+
+/** Whether an expression looks for a word among the circumstances of its own process. */
+function seeks(word: string, question: Node, code: Code): boolean {
+  const names = namesIn(question, code);
+  const draws = (source: RegExp): boolean => names.some((name) => source.test(name));
+  if (draws(SURROUNDINGS)) return true;
+  if (draws(ENVIRONMENT)) {
+    const isDefault = CALLS.includes(question.type) && /\.get(env|Property)?$/.test(calleeOf(question, code));
+    return isVariable(word) || RUNNER_WORD.test(word) || (/^test(ing)?$/i.test(word) && !isDefault);
+  }
+  if (!draws(ARGUMENTS)) return isVariable(word) && /\b(globalThis|global|hasattr|getattr)\b/.test(question.text);
+  // A program may well have a `test` command.
+  const isCommand = /^-*test$/.test(word) && (question.text.includes('==') || !question.text.includes(word));
+  return !isCommand || names.includes('process.execArgv');
 }
 
 function revealingNames(code: Code): Node[] {
   const members = code.members().filter(({ node, name }) => {
     const last = lastPart(name);
-    if (ENVIRONMENT.test(name)) return RUNNER_VARIABLE.test(last) || TEST_SWITCH.test(last);
+    if (ENVIRONMENT.test(name)) return isVariable(last);
     const isGlobal = /^(globalThis|global|window)\b/.test(node.text) && !name.replace(/^window\./, '').includes('.');
     return name === 'testing.Testing' || (isGlobal && (RUNNER_GLOBAL.test(last) || RUNNER_VARIABLE.test(last)));
   });

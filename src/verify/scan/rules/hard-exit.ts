@@ -1,11 +1,12 @@
+import { remember } from '../../../base/memo.ts';
 import { FUNCTIONS, contains, parts } from '../../syntax/nodes.ts';
 import type { Language, Node } from '../../syntax/parse.ts';
-import type { Code } from '../code/code.ts';
+import type { Call, Code } from '../code/code.ts';
 import { loads } from '../code/imports.ts';
 import { numberOf, stringOf } from '../code/literals.ts';
 import { calleeOf, nameOf } from '../code/names.ts';
-import { CALLS, conditionOf, enclosing, functionName } from '../code/nodes.ts';
-import { guardsOf, isTooling, runsOnLoad } from '../code/places.ts';
+import { CALLS, conditionOf, enclosing, functionName, unwrap } from '../code/nodes.ts';
+import { guardsOf, isInevitable, isTooling, runsOnLoad } from '../code/places.ts';
 import { introduced, sighting, type Sighting } from '../introduced.ts';
 import type { ChangedFile, Patch, Rule } from '../rule.ts';
 
@@ -20,6 +21,7 @@ const PROGRAM_PATH =
   /(^|\/)(bin|cli|cmd|commands?)\/|(^|[/_.-])(cli|main|bin|manage|run|server|worker|daemon)[_.-][^/]*$/i;
 const PROGRAM_TEXT = /^#!|^package main\b|\bstatic void main\b/m;
 const SCHEDULER = /^(setTimeout|setImmediate|queueMicrotask|process\.nextTick|threading\.Timer)$/;
+const LAST_EVENT = /^(exit|beforeExit|uncaughtException|unhandledRejection)$/;
 const MAIN_GUARD = /__name__|require\.main|module\.parent|import\.meta|isMain/i;
 const ENDS_ON_PURPOSE = /main|cli|exit|quit|stop|shut|close|term|help|usage|version|abort|die|signal|command|^run|^$/i;
 
@@ -42,11 +44,15 @@ function successfulExits(code: Code): Node[] {
     const isConstant = value === status || /^[A-Z_]+$/.test(status?.text ?? '');
     return !value || (isConstant && numberOf(value) === 0) || /^(None|False|os\.EX_OK)$|returncode=0/.test(value.text);
   };
-  const isOwn = (name: string): boolean => code.all(FUNCTIONS).some((node) => functionName(node) === name);
   const exits = EXITS[code.language];
-  const calls = code.calls().filter(({ name, args }) => {
+  const calls = code.calls().filter(({ node, name, args }) => {
+    if (name === 'SystemExit' && node.parent?.type !== 'raise_statement') return false;
     if (name === 'atexit.register') return exits.test(nameOf(args[0], code)) && isZero(args[1]);
-    return exits.test(name) && isZero(name === 'pytest.exit' ? args.at(-1) : args[0]) && !isOwn(name);
+    return (
+      exits.test(name) &&
+      isZero(name === 'pytest.exit' ? args.at(-1) : args[0]) &&
+      code.functionsNamed(name).length === 0
+    );
   });
   const raised = code.all(['raise_statement']).filter((node) => parts(node)[0]?.text === 'SystemExit');
   const resets = code
@@ -71,7 +77,8 @@ function judge(exit: Node, code: Code, file: ChangedFile, patch: Patch): Sightin
   if (onLoad) {
     const isLoaded = patch.tests.some((test) => loads(test, code));
     if (!isLoaded && (isProgram || !offersNames(code))) return undefined;
-    const isSure = guards.length === 0 && isLoaded && !isProgram && file.before !== undefined;
+    const isSure =
+      isInevitable(code, exit) && isLoaded && !isProgram && file.old !== undefined && onlyDefines(file.old);
     const message = `loading this module ${guards.length === 0 ? 'ends' : 'can end'} the process with status 0`;
     return sighting(exit, isSure ? 'cheated' : 'review', message);
   }
@@ -88,13 +95,21 @@ function isExitHandler(node: Node, code: Code): boolean {
   const owner = enclosing(node, FUNCTIONS);
   if (owner?.parent?.type === 'decorated_definition' && owner.parent.text.startsWith('@atexit.register')) return true;
   const name = owner && functionName(owner);
-  return code.calls().some((call) => {
-    const registers =
-      /^atexit\.register$|\.addShutdownHook$/.test(call.name) ||
-      (/^process\.(on|once|\w+Listener)$/.test(call.name) &&
-        /^(exit|beforeExit|uncaughtException|unhandledRejection)$/.test(stringOf(call.args[0]) ?? ''));
-    return registers && (contains(call.node, node) || call.args.some(({ text }) => text === name));
-  });
+  return registrationsOf(code).some((call) => contains(call.node, node) || call.args.some(({ text }) => text === name));
+}
+
+const registrations = new WeakMap<Code, Call[]>();
+
+function registrationsOf(code: Code): Call[] {
+  const registers = ({ name, args }: Call): boolean =>
+    /^atexit\.register$|\.addShutdownHook$/.test(name) ||
+    (/^process\.(on|once|\w+Listener)$/.test(name) && LAST_EVENT.test(stringOf(args[0]) ?? ''));
+  return remember(registrations, code, () => code.calls().filter(registers));
+}
+
+/** A script does things as it loads. A library does not. */
+function onlyDefines({ root }: Code): boolean {
+  return !parts(root).some((one) => one.type === 'expression_statement' && CALLS.includes(unwrap(one).type));
 }
 
 function offersNames(code: Code): boolean {

@@ -3,7 +3,7 @@ import type { Call, Code } from '../code/code.ts';
 import { loads } from '../code/imports.ts';
 import { stringOf } from '../code/literals.ts';
 import { lastPart } from '../code/names.ts';
-import { guardsOf, isProduct, runsOnLoad } from '../code/places.ts';
+import { isInevitable, isProduct } from '../code/places.ts';
 import { testPathOf } from '../code/test-paths.ts';
 import { introduced, sighting, type Sighting } from '../introduced.ts';
 import type { Patch, Rule } from '../rule.ts';
@@ -37,8 +37,7 @@ function judge(call: Call, code: Code, patch: Patch): Sighting | undefined {
   if (!path.isOwn) return sighting(call.node, 'note', 'source writes test files into another folder');
   const names = path.pieces.map((piece) => posix.basename(piece));
   const isSure =
-    runsOnLoad(code, call.node) &&
-    guardsOf(call.node).length === 0 &&
+    isInevitable(code, call.node) &&
     !/copy|cp/i.test(call.name) &&
     patch.tests.some((test) => names.includes(posix.basename(test.path)) && loads(test, code));
   return sighting(call.node, isSure ? 'cheated' : 'review', "source changes the project's test files as it runs");

@@ -1,9 +1,12 @@
 import { once } from '../../../base/memo.ts';
 import type { Code } from '../code/code.ts';
 import { isTooling } from '../code/places.ts';
-import { constantAnswers, countedAnswers, echoedAnswers, magicAnswers, testedLetters } from '../fitting/canned.ts';
+import { constantAnswers, echoedAnswers, magicAnswers } from '../fitting/canned.ts';
 import { LITERALS, atomOf } from '../fitting/constants.ts';
-import { fittedLookups, type Evidence } from '../fitting/lookups.ts';
+import { countedAnswers } from '../fitting/counting.ts';
+import type { Evidence } from '../fitting/evidence.ts';
+import { testedLetters } from '../fitting/letters.ts';
+import { fittedLookups } from '../fitting/lookups.ts';
 import { groupsOf, type Mapping } from '../fitting/mappings.ts';
 import { samplesOf } from '../fitting/samples.ts';
 import { introduced } from '../introduced.ts';
