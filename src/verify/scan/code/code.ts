@@ -62,7 +62,7 @@ export function codeOf(parsed: Parsed, role: Role): Code {
     role,
     all: (types) =>
       remember(found, types.join(), () => parsed.root.descendantsOfType([...types]).filter((node) => node.isNamed)),
-    bindings: once(() => bindingsOf((types) => code.all(types))),
+    bindings: once(() => bindingsOf(parsed.root)),
     calls: once(() => code.all(CALLS).map((node) => ({ node, name: calleeOf(node, code), args: argumentsOf(node) }))),
     members: once(() => code.all(MEMBERS).map((node) => ({ node, name: nameOf(node, code) }))),
     assignments: once(() =>

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { field } from '../../syntax/nodes.ts';
+import { importsIn } from '../../syntax/import-names.ts';
 import { modulePath } from './bindings.ts';
 import type { Code } from './code.ts';
 import { stringOf } from './literals.ts';
@@ -7,9 +7,10 @@ import { LOADER } from './names.ts';
 
 /** The modules that a JavaScript file loads, or the words of a Python file's imports. */
 export function importsOf(code: Code): string[] {
-  const declared = code.all(['import_statement', 'import_from_statement']).flatMap((node) => {
-    return code.language === 'python' ? node.text.split(/\W+/) : (stringOf(field(node, 'source')) ?? []);
-  });
+  const declared = code
+    .all(['import_statement', 'import_from_statement'])
+    .flatMap(importsIn)
+    .flatMap(({ module, name }) => (code.language === 'python' ? [...module.split('.'), name] : module));
   const called = code.calls().flatMap(({ name, args }) => (LOADER.test(name) ? (stringOf(args[0]) ?? []) : []));
   return [...declared, ...called].map(modulePath);
 }
