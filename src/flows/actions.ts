@@ -33,7 +33,13 @@ async function doCommand(pass: Pass, step: FlowStep, run: string): Promise<StepO
 async function doEffect(pass: Pass, step: FlowStep, run: string, observe: string): Promise<StepOutcome> {
   const outcome = await performEffect(pass.journal, {
     key: roundKey(pass.journal.records, step),
-    observe: async () => presenceOf(await execute(pass, step, 'observe', observe)),
+    signal: pass.world.signal,
+    async observe() {
+      const presence = presenceOf(await execute(pass, step, 'observe', observe));
+      const waitMs = pass.journal.lease.lingerMs();
+      if (presence === 'absent' && waitMs > 0) pass.world.report({ type: 'outwaiting', step: step.id, waitMs });
+      return presence;
+    },
     act: async () => (await execute(pass, step, 'run', run)).failure,
     check: () => unmetPostCondition(pass, step),
   });

@@ -1,14 +1,14 @@
-import type { Host } from '../base/host.ts';
 import { capture, type ProcessResult } from '../base/output.ts';
 import { startProcess } from '../base/process.ts';
+import type { Project } from '../project/project.ts';
 import { startLeashed } from '../runtime/leash.ts';
 import type { FlowWorld } from './ports.ts';
 
 /** Runs a flow's commands as the user would: in the checkout, with their environment and network. */
-export function commandsIn(checkout: string, host: Host, report: FlowWorld['report']): FlowWorld['execute'] {
+export function commandsIn({ repo, host }: Project, report: FlowWorld['report']): FlowWorld['execute'] {
   return async ({ role, text, variables, timeoutMs }, lease) => {
     const signal = AbortSignal.any([host.signal, lease.signal]);
-    const spec = { argv: ['/bin/sh', '-c', text], cwd: checkout, env: { ...host.env, ...variables }, signal };
+    const spec = { argv: ['/bin/sh', '-c', text], cwd: repo.root, env: { ...host.env, ...variables }, signal };
     const running = role === 'run' ? startLeashed(lease, spec) : startProcess(spec);
     const result = await capture(running, {
       timeoutMs,

@@ -12,7 +12,7 @@ export const FLOW_ERRORS = {
   'flow-nothing-to-settle':
     'A person can settle an effect that was begun and is not done, and answer a human step that has asked.',
   'flow-unsettled-effect':
-    'A restart gives every step a new key, so an effect that may have landed would be repeated unnoticed.',
+    'An effect may have landed, or may still land. Restarting the flow, or calling the effect absent too early, could repeat it.',
   'bad-duration': 'A length of time is a number and a unit: 90s, 15m, 26h, 7d, 1h30m. A number alone counts seconds.',
 } as const;
 

@@ -24,8 +24,9 @@ export function findFaults(flow: FlowFile): Fault[] {
 }
 
 export function nameHint(typed: string, known: readonly string[], noun: string): string {
-  const meant = likelyMeant(typed, known);
-  if (meant) return `did you mean ${meant}?`;
+  const folded = known.map((name) => name.normalize('NFKC').toLowerCase());
+  const meant = likelyMeant(typed, folded);
+  if (meant) return `did you mean ${known[folded.indexOf(meant)]}?`;
   return known.length > 0 ? `the ${noun}s are ${known.join(', ')}` : `define it under ${noun}s`;
 }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { defaultRemote } from '../git/remote-refs.ts';
-import type { Repository } from '../git/repository.ts';
+import type { Project } from '../project/project.ts';
 import { systemDisk } from '../runtime/disk.ts';
 import { leaseSite } from '../runtime/lease.ts';
 import { journalInFolder, journalInLease } from '../runtime/rolling-journal.ts';
@@ -9,11 +9,15 @@ import type { Flow } from './flow.ts';
 import type { FlowHome } from './ports.ts';
 
 /** A shared flow keeps everything on the remote, where there is one, so that any machine can go on with it. */
-export async function homeOf(repo: Repository, { name, shared }: Flow): Promise<FlowHome> {
+export async function homeOf({ repo, host }: Project, { name, shared }: Flow): Promise<FlowHome> {
   const remote = shared ? await defaultRemote(repo) : undefined;
   const path = `flows/${safeName(name)}`;
   const site = leaseSite(repo, path, { remote, asBranch: shared === 'branch' });
-  return { site, journal: remote ? journalInLease(site) : journalInFolder(join(repo.stateDir, path), systemDisk) };
+  return {
+    site,
+    signal: host.signal,
+    journal: remote ? journalInLease(site) : journalInFolder(join(repo.stateDir, path), systemDisk),
+  };
 }
 
 /** Fit for a ref and for a folder, also where case makes no difference. */

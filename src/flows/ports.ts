@@ -39,17 +39,18 @@ export type FlowProgress =
   | { readonly type: 'step-started'; readonly step: string; readonly round: number }
   | { readonly type: 'step-ended'; readonly step: string; readonly outcome: StepOutcome }
   | { readonly type: 'source-failed'; readonly source: string; readonly reason: string }
+  | { readonly type: 'outwaiting'; readonly step: string; readonly waitMs: number }
   | { readonly type: 'output'; readonly chunk: Buffer };
 
 /** Where a flow keeps its lease and journal. */
 export interface FlowHome {
   readonly site: LeaseSite;
+  readonly signal: AbortSignal;
   readonly journal: RollingJournal<FlowEvent>;
 }
 
 /** All that a flow touches outside itself. */
 export interface FlowWorld extends FlowHome {
-  readonly signal: AbortSignal;
   execute(command: Command, lease: Lease): Promise<CommandResult>;
   pursue(work: AgentWork, lease: Lease): Promise<RunStanding>;
   report(progress: FlowProgress): void;

@@ -30,6 +30,13 @@ export async function settleStep(flow: Flow, home: FlowHome, settlement: Settlem
   }
   await holdLease(home.site, flow.leaseMs, async (lease) => {
     const journal = await home.journal.roll(lease, forThisPass);
+    const lingerMs = lease.lingerMs();
+    // What a person saw is as provisional as what `observe` sees, while a displaced owner's action may still land.
+    if (settlement.answer === 'absent' && lingerMs > 0) {
+      await lease.sleep(lingerMs, home.signal);
+      const message = `step "${step.id}" could still land until just now, since its last owner was only cut off`;
+      throw flowError('flow-unsettled-effect', message, 'look once more, then run this command again');
+    }
     await record(flow, step, journal, settlement);
     await journal.append({ type: 'step', key: stepKey(journal.records, step), state: { status: 'settled' } });
   });
@@ -57,12 +64,5 @@ async function record(
     );
   }
   if (isVote) return journal.append({ type: 'answer', key, approves: answer === 'yes', note });
-  // What a person saw is as provisional as what `observe` sees, while a displaced owner's action may still land.
-  const lingerMs = journal.lease.lingerMs();
-  if (answer === 'absent' && lingerMs > 0) {
-    await journal.lease.site.clock.sleep(lingerMs, journal.lease.signal);
-    const message = `step "${step.id}" could still land until just now, since its last owner was only cut off`;
-    throw flowError('flow-unsettled-effect', message, 'look once more, then run this command again');
-  }
   return settleEffect(journal, key, answer);
 }

@@ -39,7 +39,7 @@ async function repeat(pass: Pass, step: FlowStep, loop: Loop): Promise<StepOutco
       };
     }
     const startedMs = clock.elapsedMs();
-    if (count > 0) await clock.sleep(loop.pauseMs, AbortSignal.any([world.signal, journal.lease.signal]));
+    if (count > 0) await journal.lease.sleep(loop.pauseMs, world.signal);
     const outcome = await startRound(pass, step);
     if (outcome.status !== 'done') return outcome;
     if ((await execute(pass, step, 'until', loop.until)).failure === undefined) return outcome;

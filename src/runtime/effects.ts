@@ -23,6 +23,8 @@ export interface EffectJournal {
 export interface Effect {
   /** Names the action within its journal, and is the same on every retry. */
   readonly key: string;
+  /** Ends the wait for a displaced owner's action. */
+  readonly signal?: AbortSignal;
   /** Whether an earlier try landed. Asked only where there was one. */
   observe(): Promise<Presence>;
   /** Resolves to the reason if it failed. It may have landed all the same, so the next try observes first. */
@@ -69,6 +71,6 @@ async function recover(lease: Lease, effect: Effect): Promise<Presence> {
   const presence = await effect.observe();
   if (presence !== 'absent' || lingerMs === 0) return presence;
   // A displaced owner's action may be under way. "Absent" is final only once that must have been stopped.
-  await lease.site.clock.sleep(lease.lingerMs(), lease.signal);
+  await lease.sleep(lease.lingerMs(), effect.signal);
   return effect.observe();
 }

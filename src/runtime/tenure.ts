@@ -85,6 +85,12 @@ export class Tenure {
     return Math.max(0, this.#quietAtMs - this.site.clock.elapsedMs());
   }
 
+  /** Waits, unless the lease is lost or the signal aborts first, and then throws the reason. */
+  async sleep(durationMs: number, signal?: AbortSignal): Promise<void> {
+    const either = AbortSignal.any(signal ? [this.signal, signal] : [this.signal]);
+    await this.site.clock.sleep(durationMs, either).finally(() => either.throwIfAborted());
+  }
+
   /** Finishes the last owner's writes, which leaves its late push nothing to change. Refusals were that owner's. */
   async begin(): Promise<void> {
     await this.#inTurn(() => this.#finishPending());

@@ -66,3 +66,8 @@ test('a length of time is read exactly, or not at all', () => {
   const typed = ['90', '1.5m', '1h30m', '2 Days', '500ms', '1h30', '1 month', '-1h', ''];
   expect(typed.map(parseDurationMs)).toEqual([90_000, 90_000, 5_400_000, 172_800_000, ...Array(5).fill(undefined)]);
 });
+
+test('a name in another case gets a hint', () => {
+  const source = withStep('needs: fetch, human: Go?').replace('id: a', 'id: FETCH');
+  expect(parseFlow(source, 'f.yaml').diagnostics).toMatchObject([{ hint: 'did you mean FETCH?' }]);
+});
