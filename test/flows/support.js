@@ -10,10 +10,11 @@ export function repoWithFlow(flow, files = {}) {
   const options = { repo: made.root, env: made.env, file: join(made.root, 'flow.yaml') };
   return {
     ...made,
+    options,
     run: (more) => runFlow({ ...options, ...more }),
     status: (more) => flowStatus({ ...options, ...more }),
     settle: (step, answer, note) => settleFlow({ ...options, step, answer, note }),
-    lines(path) {
+    lines: (path) => {
       const file = join(made.root, path);
       return existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
     },

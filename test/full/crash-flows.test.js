@@ -42,7 +42,8 @@ test.each([
       ],
     });
     addRemote(flow);
-    const inspect = ({ signal, status, stderr }) => expect(signal ?? status, stderr).toBeOneOf(['SIGKILL', 0]);
+    const inspect = ({ signal, status, stderr }) =>
+      expect(signal ?? (status === 0 || stderr)).toBeOneOf(['SIGKILL', true]);
     const { durationMs } = await timed(() => runFlow(flow).ended);
     await killRepeatedly({ seed: kills, kills, withinMs: durationMs, marker, launch: () => runFlow(flow), inspect });
 
