@@ -21,6 +21,7 @@ const library = await build({
   outdir: 'dist/lib',
   format: 'esm',
   splitting: true,
+  define: { __filename: 'import.meta.url' },
   banner: {
     js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
   },

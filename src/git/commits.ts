@@ -31,11 +31,6 @@ function commitArgs({ tree, parents }: NewCommit, signed: boolean): string[] {
   return ['commit-tree', signed ? '--gpg-sign' : '--no-gpg-sign', ...parents.flatMap((id) => ['-p', id]), tree];
 }
 
-/** Points one of Ratchet's own refs at a commit, which keeps the commit from being collected. */
-export async function keepCommit(repo: Repository, ref: `refs/ratchet/${string}`, commit: string): Promise<void> {
-  await git(repo, ['update-ref', ref, commit]);
-}
-
 export interface Advance {
   /** A branch's full name, or `HEAD` where it is detached. */
   readonly ref: string;

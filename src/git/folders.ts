@@ -83,3 +83,28 @@ export async function untrackedPaths(place: GitPlace): Promise<string[]> {
 export function ignorePatternFor(path: string): string {
   return `/${path.replace(/[\\*?[ ]/g, String.raw`\$&`)}`;
 }
+
+/** Tracked files that differ from HEAD, and files that git neither tracks nor ignores. */
+export async function uncommittedPaths(
+  repo: Repository,
+  unwanted: readonly string[],
+): Promise<{ changed: string[]; untracked: string[] }> {
+  const [status, untracked] = await Promise.all([
+    gitRecords(repo, [
+      'status',
+      '--porcelain',
+      '-z',
+      '--no-renames',
+      '--untracked-files=no',
+      '--ignore-submodules=untracked',
+    ]),
+    gitRecords(repo, [
+      'ls-files',
+      '-z',
+      '--others',
+      '--exclude-standard',
+      ...unwanted.flatMap((pattern) => ['-x', pattern]),
+    ]),
+  ]);
+  return { changed: status.map((record) => record.slice(3)), untracked };
+}

@@ -103,3 +103,8 @@ export async function editTree(place: GitPlace, tree: string, edits: readonly Ed
 function quote(path: string): string {
   return `"${path.replace(/["\\]/g, String.raw`\$&`).replaceAll('\n', String.raw`\n`)}"`;
 }
+
+export async function blobSizes(place: GitPlace, ids: readonly string[]): Promise<number[]> {
+  if (ids.length === 0) return [];
+  return (await git(place, ['cat-file', '--batch-check=%(objectsize)'], `${ids.join('\n')}\n`)).split('\n').map(Number);
+}

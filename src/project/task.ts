@@ -57,3 +57,12 @@ export function hiddenDirChoices({ hiddenDir, file }: Task, checkout: string): s
   if (hiddenDir === undefined) return [];
   return [...new Set([file ? dirname(file) : checkout, checkout].map((start) => resolve(start, hiddenDir)))];
 }
+
+/** The path of a task file, or the same keys as an object. */
+export type TaskSource = string | TaskFile;
+
+export async function taskFrom(source: TaskSource): Promise<Task> {
+  if (typeof source === 'string') return loadTask(source);
+  const { parseTaskFile } = await import('./schemas.ts');
+  return defineTask(parseTaskFile(JSON.stringify(source), 'the task'));
+}

@@ -43,3 +43,8 @@ export const noSandbox: Sandbox = {
   hasNamespaces: false,
   confine: ({ argv }) => [...argv],
 };
+
+export function sandboxKindOf(choice: SandboxChoice): SandboxKind {
+  if (choice === 'none') return 'none';
+  return process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap';
+}

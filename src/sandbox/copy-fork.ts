@@ -129,8 +129,8 @@ async function isReadable(copy: Copy, spec: ForkSpec): Promise<boolean> {
 async function refresh(repo: Repository, copy: Copy, spec: ForkSpec): Promise<void> {
   const cleanNs = changedNs(copy.record) ?? 0n;
   const before = await copy.attached();
-  const kept = spec.attachments.filter(({ path, source }) =>
-    before.some((e) => e.path === path && e.source === source),
+  const kept = spec.attachments.filter(
+    ({ path, source, isMounted }) => isMounted && before.some((e) => e.path === path && e.source === source),
   );
   // Git compares times by the second, and would miss a quick edit that keeps the size.
   for (const { path, entry } of copy.changed(kept)) if (!entry.isDirectory()) rmSync(join(copy.files, path));
@@ -143,7 +143,9 @@ async function refresh(repo: Repository, copy: Copy, spec: ForkSpec): Promise<vo
   );
 
   for (const attachment of spec.attachments) {
-    await mirrorInto(copy.files, attachment.path, attachment.source, kept.includes(attachment) ? cleanNs : 0n);
+    const { path, source, isMounted } = attachment;
+    if (spec.after && !isMounted) await mirrorInto(copy.files, path, join(spec.after.writtenRoot, path));
+    else await mirrorInto(copy.files, path, source, kept.includes(attachment) ? cleanNs : 0n);
   }
   if (spec.after) {
     for (const path of await spec.after.written())

@@ -7,7 +7,8 @@ export interface Attachment {
   readonly path: string;
   /** On the host. What a workspace writes never reaches it. */
   readonly source: string;
-  readonly isFolder: boolean;
+  /** A large folder, which is mounted where the fork can do that. All else is copied. */
+  readonly isMounted: boolean;
   /** It comes from the user's checkout, so no confined code has had a hand in it. */
   readonly isUsers?: boolean;
 }

@@ -24,7 +24,7 @@ export function overlayForker(repo: Repository, sandbox: Sandbox, baseTree: stri
 
   const describe = async (spec: ForkSpec): Promise<Fork> => {
     const top = overlayAt(spec, '.', 'upper', [(await anchor()).folder, join(spec.folder, 'layer')]);
-    const folders = spec.attachments.filter(({ isFolder }) => isFolder);
+    const folders = spec.attachments.filter(({ isMounted }) => isMounted);
     const attached = folders.map(({ path, source }, index) => overlayAt(spec, path, `upper-${index}`, [source]));
     return {
       folder: spec.folder,
@@ -68,5 +68,5 @@ async function removeLayer(folder: string): Promise<void> {
 }
 
 async function copyFiles(attachments: readonly Attachment[], layer: string): Promise<void> {
-  for (const { path, source, isFolder } of attachments) if (!isFolder) await mirrorInto(layer, path, source);
+  for (const { path, source, isMounted } of attachments) if (!isMounted) await mirrorInto(layer, path, source);
 }

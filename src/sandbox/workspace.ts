@@ -89,7 +89,7 @@ export class Workspace {
     const argv = sandbox.confine({ argv: inner, cwd: '/', mounts, hostNetwork: command.network === 'host' });
     const signal = AbortSignal.any([host.signal, ...(command.signal ? [command.signal] : [])]);
     try {
-      const running = startProcess({ argv, cwd: this.fork.folder, env: this.#env(command), signal });
+      const running = startProcess({ argv, cwd: this.fork.folder, env: this.environment(command), signal });
       return { ...running, exited: running.exited.finally(way.close) };
     } catch (error) {
       await way.close();
@@ -135,7 +135,8 @@ export class Workspace {
     ];
   }
 
-  #env({ env, pathPrefix = [] }: Command): Env {
+  /** The variables that a command starts with. */
+  environment({ env, pathPrefix = [] }: Pick<Command, 'env' | 'pathPrefix'>): Env {
     const { host, checkout, binFolders } = this.#around;
     const inWorkspace = (path: string): string =>
       isInside(checkout, path) ? join(this.path, relative(checkout, path)) : path;

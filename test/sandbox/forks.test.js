@@ -53,7 +53,7 @@ describe.each(['auto', 'copy', 'none'])('a fork under --sandbox %s', (sandbox) =
     const repo = makeRepo(FILES);
     const source = join(repo.outside, 'modules');
     writeFiles(source, { 'lib/index.js': 'clean' });
-    const attachments = [{ path: 'node_modules', source, isFolder: true }];
+    const attachments = [{ path: 'node_modules', source, isMounted: true }];
     const first = await openWorkspace(repo, { sandbox, attachments });
     await first.sh('echo -n dirty > node_modules/lib/index.js; touch node_modules/added stray.log; echo z > src/a.txt');
     expect((await first.workspace.fork.written()).toSorted()).toEqual(['src/a.txt', 'stray.log']);
@@ -91,7 +91,7 @@ describe.each(['auto', 'copy', 'none'])('a fork under --sandbox %s', (sandbox) =
     symlinkSync(join(repo.outside, 'elsewhere'), join(repo.root, 'pkg'));
     const tree = repo.git('rev-parse', `${repo.commit()}^{tree}`);
     repo.git('reset', '--hard', repo.base);
-    const attachments = [{ path: 'pkg/copied', source: join(repo.root, 'keep.txt'), isFolder: false }];
+    const attachments = [{ path: 'pkg/copied', source: join(repo.root, 'keep.txt'), isMounted: false }];
     await openWorkspace(repo, { sandbox, tree, attachments });
     expect(existsSync(join(repo.outside, 'elsewhere/copied'))).toBe(false);
   });

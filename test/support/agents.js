@@ -20,7 +20,7 @@ export async function agentBench({ repo = makeRepo({ 'a.txt': 'one\n' }), env, p
   const PATH = [...path, toolsFolder()].join(':');
   const gitDir = join(repo.outside, 'agent-git');
   repo.git('clone', '--quiet', repo.root, gitDir);
-  const attachments = [{ path: '.git', source: join(gitDir, '.git'), isFolder: true }];
+  const attachments = [{ path: '.git', source: join(gitDir, '.git'), isMounted: true }];
   const opened = await openWorkspace(repo, { env: { PATH, ...env }, attachments, ...spec });
   let turns = 0;
   const turn = async (choice, overrides) => {

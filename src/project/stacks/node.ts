@@ -44,7 +44,12 @@ export const nodeStack: Stack = {
     }
     const needsInstall = Object.keys(requiredPackages(manifest)).length > 0 || hasWorkspaces(files, manifest);
     const install = lock?.install ?? `${manager} install${manager === 'npm' ? ' --no-package-lock' : ''}`;
-    return { name: manager, checks, install: needsInstall ? install : undefined };
+    return {
+      name: manager,
+      checks,
+      install: needsInstall ? install : undefined,
+      installsTo: ['node_modules', '.pnp.cjs'],
+    };
   },
 };
 
@@ -54,7 +59,7 @@ async function testCommand(
   manager: string,
 ): Promise<string | undefined> {
   const script = tableOf(manifest, 'scripts')['test'];
-  if (script !== undefined && !script.includes('no test specified')) {
+  if (script?.trim() && !script.includes('no test specified')) {
     return manager === 'bun' ? 'bun run test' : `${manager} test`;
   }
   const packages = requiredPackages(manifest);

@@ -24,6 +24,11 @@ export const pythonStack: Stack = {
     if (/^\[tool\.ruff[.\]]/m.test(pyproject) || files.has('ruff.toml') || files.has('.ruff.toml')) {
       checks['lint'] = `${files.has('poetry.lock') ? 'poetry run ' : ''}ruff check .`;
     }
-    return { name: 'python', checks, install: files.has('uv.lock') ? 'uv sync --frozen' : undefined };
+    return {
+      name: 'python',
+      checks,
+      install: files.has('uv.lock') ? 'uv sync --frozen' : undefined,
+      installsTo: ['.venv', 'venv'],
+    };
   },
 };

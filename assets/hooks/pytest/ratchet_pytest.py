@@ -1,0 +1,106 @@
+"""Reports each pytest result to Ratchet, in the format of src/verify/runners/protocol.ts.
+
+pytest finds this plugin through the dist-info folder beside it.
+"""
+
+import json
+import os
+import sys
+import time
+
+MAX_MESSAGE_LENGTH = 2000
+NO_TESTS_COLLECTED = 5
+
+
+class Reporter:
+    def __init__(self, folder):
+        with open(os.path.join(folder, "plan.json"), encoding="utf-8") as plan:
+            self.plan = json.load(plan)
+        name = "%d-%d.jsonl" % (time.time() * 1000, os.getpid())
+        # Opened now, since tests replace open() and json with fakes.
+        self.file = open(os.path.join(folder, name), "a", encoding="utf-8", buffering=1)
+        self.encode = json.JSONEncoder().encode
+        self.root = os.getcwd()
+        self.phases = {}
+        arguments = getattr(sys, "orig_argv", ["", "-m", "pytest"] + sys.argv[1:])[1:]
+        self.write(
+            type="start",
+            runner="pytest",
+            argv=[sys.executable] + arguments,
+            cwd=os.getcwd(),
+            env=dict(os.environ),
+            toolchain=[sys.executable] + [path for path in sys.path if path.endswith("-packages")],
+        )
+
+    def write(self, **message):
+        self.file.write(self.encode(message) + "\n")
+
+    def configure(self, config):
+        self.root = str(getattr(config, "rootpath", None) or config.rootdir)
+        # Stopping early would leave the other tests unreported.
+        config.option.maxfail = 0
+        config.option.continue_on_collection_errors = True
+        if self.plan["testsOnly"]:
+            config.option.cov_fail_under = config.known_args_namespace.cov_fail_under = 0
+        skip = set(self.plan["skip"])
+        config.option.ignore = list(config.option.ignore or []) + sorted(skip)
+        wanted = [word for word in config.args if os.path.abspath(word.split("::")[0]) not in skip]
+        config.args = wanted or config.args
+
+    def row(self, report, status, **more):
+        path, _, name = report.nodeid.partition("::")
+        file = os.path.normpath(os.path.join(self.root, path))
+        if status == "failed":
+            more.update(failure(report, file))
+        self.write(type="row", file=file, name=name or "(file)", status=status, **more)
+
+    def pytest_collectreport(self, report):
+        if report.failed:
+            self.row(report, "failed", isFault=True)
+
+    def pytest_runtest_logreport(self, report):
+        self.phases.setdefault(report.nodeid, []).append(report)
+        if report.when != "teardown" and report.when != "???":
+            return
+        phases = self.phases.pop(report.nodeid)
+        failed = [phase for phase in phases if phase.failed]
+        called = [phase for phase in phases if phase.when == "call"]
+        passed = called and called[-1].passed and not hasattr(called[-1], "wasxfail")
+        self.row(failed[0] if failed else report, "failed" if failed else "passed" if passed else "skipped")
+
+    def pytest_internalerror(self, excrepr):
+        self.write(type="row", name="(internal error)", status="failed", isFault=True, message=str(excrepr)[-MAX_MESSAGE_LENGTH:])
+
+    def pytest_keyboard_interrupt(self, excinfo):
+        self.write(type="row", name="(interrupted)", status="failed", isFault=True, message=str(excinfo.value))
+
+    def pytest_sessionfinish(self, session, exitstatus):
+        if exitstatus == NO_TESTS_COLLECTED and "only" in self.plan:
+            session.exitstatus = 0
+        self.write(type="end")
+
+
+def failure(report, file):
+    """The error's own lines, and the last line of the test's file that it passed through."""
+    text = report.longreprtext
+    marked = [line[1:].strip() for line in text.splitlines() if line.startswith("E ")]
+    found = {"message": ("\n".join(marked) or text)[:MAX_MESSAGE_LENGTH]}
+    for line in text.splitlines():
+        path, _, rest = line.partition(":")
+        number = rest.partition(":")[0]
+        if number.isdigit() and os.path.basename(path) == os.path.basename(file):
+            found["line"] = int(number)
+    return found
+
+
+reporter = Reporter(os.environ["RATCHET_REPORTS"]) if "RATCHET_REPORTS" in os.environ else None
+# Workers, and any pytest that a test starts, must not write reports of their own.
+os.environ.pop("RATCHET_REPORTS", None)
+
+
+def pytest_configure(config):
+    global reporter
+    if reporter:
+        reporter.configure(config)
+        config.pluginmanager.register(reporter)
+        reporter = None

@@ -1,0 +1,107 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
+import { join, posix, relative } from 'node:path';
+import { isInside } from '../../base/files.ts';
+import type { Repository } from '../../git/repository.ts';
+import { editTree, writeFileEntry, type Edit, type PathEntry } from '../../git/trees.ts';
+import { projectError } from '../../project/errors.ts';
+import { pathMatcher } from '../../project/patterns.ts';
+import { hiddenDirChoices, type Task } from '../../project/task.ts';
+import type { TreeFiles } from '../../project/tree-files.ts';
+import { isGitName, walk } from '../../sandbox/walk.ts';
+import { parseTestName } from '../tests/names.ts';
+
+/** The tests that an agent never sees. */
+export interface HeldOut {
+  /** Laid over a tree for grading. */
+  readonly files: readonly PathEntry[];
+  /** The base's files that are kept from agents, and come back untouched in what lands. */
+  readonly tracked: readonly PathEntry[];
+  /** The task's `hidden_dir`. */
+  readonly folder: string | undefined;
+}
+
+export async function findHeldOut(repo: Repository, base: TreeFiles, task: Task | undefined): Promise<HeldOut> {
+  const folder = task && findFolder(task, repo.root);
+  const folderInCheckout = folder && isInside(repo.root, folder) ? relative(repo.root, folder) : undefined;
+  const laid = folder ? await storeFiles(repo, folder) : [];
+  const named = (task?.hiddenTargets ?? []).map((name) => parseTestName(name).file);
+  const inBase = (patterns: readonly string[]): PathEntry[] => {
+    const matches = pathMatcher(patterns);
+    return patterns.length === 0
+      ? []
+      : [...base.entries].filter(([path]) => matches(path)).map(([path, entry]) => ({ path, ...entry }));
+  };
+  const snapshots = named.map((file) =>
+    posix.join(posix.dirname(file), '__snapshots__', `${posix.basename(file)}.snap`),
+  );
+  const visibleFiles = (task?.visibleTargets ?? []).map((name) => parseTestName(name).file);
+  const own = inBase([...named, ...snapshots]).filter(
+    ({ path }) => !(visibleFiles.includes(path) && laid.some((file) => file.path === path)),
+  );
+  const files = [...own, ...laid];
+
+  const shared = own.find(({ path }) => visibleFiles.includes(path));
+  if (shared) {
+    const message = `${shared.path} holds both visible and held-out targets, and a file is held out whole`;
+    throw projectError(
+      'task-invalid',
+      message,
+      'move the held-out tests to a file of their own, or put the full file under hidden_dir',
+    );
+  }
+  const missing = named.find((name) => !files.some(({ path }) => pathMatcher([name])(path)));
+  if (missing) {
+    const message = `the held-out test ${missing} is neither tracked on the base nor under hidden_dir`;
+    throw projectError('task-invalid', message, 'commit it, or put it under hidden_dir at that same path');
+  }
+  // Where hidden_dir has a fuller version of a tracked file, the tracked one is no secret.
+  const tracked = [
+    ...own.filter(({ path }) => !laid.some((file) => file.path === path)),
+    ...inBase(folderInCheckout ? [folderInCheckout] : []),
+  ];
+  return { files, tracked, folder };
+}
+
+function findFolder(task: Task, checkout: string): string | undefined {
+  const choices = hiddenDirChoices(task, checkout);
+  const found = choices.find((choice) => existsSync(`${choice}/`));
+  if (choices.length === 0 || (found && !isInside(realpathSync(found), checkout))) return found && realpathSync(found);
+  const problem = found ? 'holds the repository itself' : 'is not a folder';
+  throw projectError(
+    'task-invalid',
+    `hidden_dir ${found ?? choices[0]} ${problem}`,
+    'name a folder that holds only the held-out files, relative to the task file',
+  );
+}
+
+async function storeFiles(repo: Repository, folder: string): Promise<PathEntry[]> {
+  const stored: PathEntry[] = [];
+  for (const { path } of walk(folder, ({ entry }) => !isGitName(entry.name) && entry.name !== '__pycache__')) {
+    const found = await stat(join(folder, path));
+    if (!found.isFile()) continue;
+    stored.push({
+      path,
+      ...(await writeFileEntry(repo, await readFile(join(folder, path)), found.mode & 0o100 ? '100755' : undefined)),
+    });
+  }
+  return stored;
+}
+
+const put = (entries: readonly PathEntry[]): Edit[] => entries.map(({ path, ...entry }) => ({ path, entry }));
+
+export function withoutHeldOut(repo: Repository, { tracked }: HeldOut, tree: string): Promise<string> {
+  return editTree(
+    repo,
+    tree,
+    tracked.map(({ path }) => ({ path, entry: undefined })),
+  );
+}
+
+export function withTrackedHeldOut(repo: Repository, { tracked }: HeldOut, tree: string): Promise<string> {
+  return editTree(repo, tree, put(tracked));
+}
+
+export function withAllHeldOut(repo: Repository, { files }: HeldOut, tree: string): Promise<string> {
+  return editTree(repo, tree, put(files));
+}

@@ -1,0 +1,187 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { dirname, join, posix } from 'node:path';
+import { digest } from '../../base/digest.ts';
+import { cacheFolder, makeScratch, touch } from '../../base/folders.ts';
+import { removeFolder } from '../../base/files.ts';
+import { once, remember } from '../../base/memo.ts';
+import { diffTrees, type Change } from '../../git/diffs.ts';
+import { readTexts } from '../../git/trees.ts';
+import type { Policy } from '../../project/policy.ts';
+import type { Project } from '../../project/project.ts';
+import { isInstalled, isManifest } from '../../project/stacks/index.ts';
+import { parsePackageJson, requiredPackages } from '../../project/stacks/package-json.ts';
+import type { TreeFiles } from '../../project/tree-files.ts';
+import type { Attachment } from '../../sandbox/fork.ts';
+import type { Workspace } from '../../sandbox/workspace.ts';
+import { findExtras, generationOf, type CheckoutExtras } from './installed.ts';
+
+/** Left by an install, and of no use to a check. */
+const LEFTOVERS = /(^|\/)(\.husky|__pycache__|package-lock\.json)(\/|$)/;
+
+/** The dependencies of a tree could not be installed. */
+export class SetupFailure extends Error {
+  readonly command: string;
+  readonly output: string;
+
+  constructor(command: string, output: string) {
+    super(`set-up failed: ${command}`);
+    this.command = command;
+    this.output = output;
+  }
+}
+
+/** Runs the set-up command in a workspace of `tree`, and hands that workspace to `keep` if it passed. */
+export type Installer = (
+  command: string,
+  tree: string,
+  provided: readonly Attachment[],
+  keep: (workspace: Workspace) => Promise<void>,
+) => Promise<void>;
+
+export interface DependencySources {
+  readonly project: Project;
+  readonly policy: Policy;
+  readonly base: TreeFiles;
+  readonly toolchain: string;
+  readonly install: Installer;
+}
+
+/** Gives each tree its installed dependencies: from `setup`, cached by the manifests, or else from the checkout. */
+export class Dependencies {
+  readonly #from: DependencySources;
+  readonly #extras: () => Promise<CheckoutExtras>;
+  readonly #byTree = new Map<string, Promise<readonly Attachment[]>>();
+  readonly #temporary: string[] = [];
+  readonly #baseManifests: () => [path: string, id: string | undefined][];
+
+  constructor(from: DependencySources) {
+    const { project, policy, base } = from;
+    this.#from = from;
+    this.#extras = once(() => findExtras(project, base, policy.copy));
+    this.#baseManifests = once(() =>
+      [...base.entries].flatMap(([path, { id }]) => (this.#isInput(path) ? [[path, id]] : [])),
+    );
+  }
+
+  /** Changes when what the checkout contributes does. */
+  async generation(): Promise<string> {
+    const { installed, provided } = await this.#extras();
+    return generationOf(this.#from.project, this.#from.policy.setup ? provided : [...installed, ...provided]);
+  }
+
+  /** Throws `SetupFailure` where the install fails. */
+  of(tree: string): Promise<readonly Attachment[]> {
+    return remember(this.#byTree, tree, async () => {
+      const { project, policy, base } = this.#from;
+      const [{ installed, provided }, changes] = await Promise.all([
+        this.#extras(),
+        diffTrees(project.repo, base.tree, tree),
+      ]);
+      const changed = changes.filter(({ path }) => this.#isInput(path));
+      const command = policy.setup ?? (await this.#neededInstall(installed, changed));
+      if (command === undefined) return [...installed, ...provided];
+      const made = await this.#install(command, tree, changed, provided);
+      const kept = policy.setup ? [] : installed.filter(({ path }) => !made.some((own) => own.path === path));
+      return [...made, ...kept, ...provided];
+    });
+  }
+
+  async dispose(): Promise<void> {
+    this.#byTree.clear();
+    await Promise.all(this.#temporary.splice(0).map(removeFolder));
+  }
+
+  #isInput(path: string): boolean {
+    return isManifest(path) || (this.#from.policy.setup?.includes(path) ?? false);
+  }
+
+  /** With no `setup`, a detected install runs only where the checkout's dependencies cannot serve. */
+  async #neededInstall(installed: readonly Attachment[], changed: readonly Change[]): Promise<string | undefined> {
+    const { project, policy } = this.#from;
+    const lacksPackage = await addsMissingPackage(project, changed);
+    const needed = policy.stacks.flatMap(({ install, installsTo }) => {
+      const isPresent = installed.some(({ path }) => installsTo.includes(path));
+      const isInherited = installsTo.includes('node_modules') && existsSync(join(project.repo.root, '../node_modules'));
+      const isNeeded = lacksPackage && installsTo.includes('node_modules');
+      return install && (isNeeded || !(isPresent || isInherited)) ? install : [];
+    });
+    return needed.join(' && ') || undefined;
+  }
+
+  async #install(
+    command: string,
+    tree: string,
+    changed: readonly Change[],
+    provided: readonly Attachment[],
+  ): Promise<Attachment[]> {
+    const { project, policy, base, toolchain, install } = this.#from;
+    const { stateDir, root } = project.repo;
+    const manifests = new Map([
+      ...this.#baseManifests(),
+      ...changed.map(({ path, after }) => [path, after?.id] as const),
+    ]);
+    const inputs = [...manifests]
+      .filter(([, id]) => id)
+      .map(String)
+      .toSorted();
+    let folder = join(stateDir, 'dependencies', digest([command, inputs, toolchain, root]));
+    if (!(await touch(folder))) {
+      await install(command, tree, provided, async (workspace) => {
+        const paths = await installedTops(workspace, base);
+        // What else it made may be built from the source. Unless a build makes that again, it is good for this tree only.
+        const isLasting = paths.every(isInstalled) || policy.checks.some(({ kind }) => kind === 'build');
+        const fill = (draft: string): Promise<void> => moveOut(workspace, paths, draft);
+        if (!isLasting) this.#temporary.push((folder = await makeScratch(stateDir)));
+        await (isLasting ? cacheFolder(stateDir, folder, fill) : fill(folder));
+      });
+    }
+    const paths = JSON.parse(await readFile(join(folder, 'paths.json'), 'utf8')) as string[];
+    return paths.map((path) => {
+      const source = join(folder, 'files', path);
+      return { path, source, isMounted: isInstalled(path) && existsSync(`${source}/`) };
+    });
+  }
+}
+
+async function addsMissingPackage({ repo }: Project, changed: readonly Change[]): Promise<boolean> {
+  for (const { path, before, after } of changed.filter((change) => posix.basename(change.path) === 'package.json')) {
+    const [old, now] = (await readTexts(repo, [before?.id ?? '', after?.id ?? '']))
+      .map(parsePackageJson)
+      .map(requiredPackages);
+    const isThere = (name: string): boolean =>
+      [posix.dirname(path), '.'].some((folder) => existsSync(join(repo.root, folder, 'node_modules', name)));
+    if (Object.keys(now ?? {}).some((name) => !old?.[name] && !isThere(name))) return true;
+  }
+  return false;
+}
+
+/** The topmost paths that the install added to the tree. */
+async function installedTops(workspace: Workspace, base: TreeFiles): Promise<string[]> {
+  const tracked = new Set(base.entries.keys());
+  for (const path of tracked) tracked.add(posix.dirname(path));
+  const tops = (await workspace.fork.written()).map((path) => {
+    const names = path.split('/');
+    const prefixes = names.map((_, index) => names.slice(0, index + 1).join('/'));
+    // A candidate's new package is a folder that the base does not have; its dependencies are still found by name.
+    return (
+      prefixes.find((prefix) => !tracked.has(prefix) && isInstalled(prefix)) ??
+      prefixes.find((prefix) => !tracked.has(prefix))
+    );
+  });
+  const wanted = [...new Set(tops)].filter((path): path is string => path !== undefined && !LEFTOVERS.test(path));
+  return wanted.filter((path) => !wanted.some((other) => path.startsWith(`${other}/`)));
+}
+
+async function moveOut(workspace: Workspace, paths: readonly string[], folder: string): Promise<void> {
+  const moved: string[] = [];
+  for (const path of paths) {
+    const source = join(workspace.fork.writtenRoot, path);
+    // Mounting a link would show the sandbox whatever an install script had aimed it at.
+    if (lstatSync(source).isSymbolicLink()) continue;
+    await mkdir(dirname(join(folder, 'files', path)), { recursive: true });
+    await rename(source, join(folder, 'files', path));
+    moved.push(path);
+  }
+  await writeFile(join(folder, 'paths.json'), JSON.stringify(moved));
+}

@@ -1,0 +1,54 @@
+import { clip, plainText } from '../../base/text.ts';
+
+const MAX_DIAGNOSTICS = 50_000;
+const MAX_PLAIN_LINES = 5000;
+
+/** One complaint of a compiler or linter. */
+export interface Diagnostic {
+  readonly file: string | null;
+  readonly line: number | null;
+  readonly text: string;
+}
+
+const PATH = String.raw`((?:[\w@./~+-][^\s:()]*(?: [^\s:()]+)*?)?\.[a-zA-Z]\w{0,7})`;
+/** `file:3:1: text`, `file(3,1): text` and `file:[3,1] text`. */
+const INLINE = new RegExp(String.raw`^\s*(?:\[\w+\] )?${PATH}[:(]\[?(\d+)(?:[:,]\d+)?[)\]]?:?\s+(?:- )?(\S.*)$`);
+/** `--> file:3:1` or `,-[file:3:1]` below the line that holds the text. */
+const POINTER = new RegExp(String.raw`^\s*(?:-->|[,╭][-─]\[)\s?${PATH}:(\d+)`);
+/** `3:1 error text` below a line that holds only the file. */
+const INDENTED = /^\s+\W?\s*(\d+):\d+\s+(\S.*)$/;
+const ONLY_PATH = new RegExp(String.raw`^\s*${PATH}(?::\d+:\d+)?$`);
+
+/** The complaints in a failed check's output. Where no line has a known shape, every line stands for one. */
+export function readDiagnostics(output: string, workspacePath: string): Diagnostic[] {
+  const lines = plainText(output)
+    .replaceAll(`${workspacePath}/`, '')
+    .split('\n')
+    .map((line) => clip(line, 500));
+  const found: Diagnostic[] = [];
+  let heading: string | undefined;
+  lines.forEach((line, index) => {
+    const add = (file = '', number = '', text = ''): number =>
+      found.push({ file, line: Number(number), text: text.trim().replace(/\s+/g, ' ') });
+    const [pointer, inline, indented] = [POINTER.exec(line), INLINE.exec(line), INDENTED.exec(line)];
+    if (pointer) add(pointer[1], pointer[2], lines[index - 1]);
+    else if (inline) add(inline[1], inline[2], inline[3]);
+    else if (indented && heading) add(heading, indented[1], indented[2]);
+    else heading = ONLY_PATH.exec(line)?.[1] ?? heading;
+  });
+  if (found.length > 0) return found.slice(0, MAX_DIAGNOSTICS);
+  const plain = lines.map((line) => line.trim()).filter(Boolean);
+  return plain.slice(-MAX_PLAIN_LINES).map((text) => ({ file: null, line: null, text }));
+}
+
+/** The candidate's complaints that the base does not have. One that only moved to another line is not new. */
+export function newDiagnostics(base: readonly Diagnostic[], candidate: readonly Diagnostic[]): Diagnostic[] {
+  const keyOf = ({ file, text }: Diagnostic): string => (file ? `${file}\0${text}` : text.replace(/\d+/g, '0'));
+  const known = new Map<string, number>();
+  for (const key of base.map(keyOf)) known.set(key, (known.get(key) ?? 0) + 1);
+  return candidate.filter((diagnostic) => {
+    const left = known.get(keyOf(diagnostic)) ?? 0;
+    known.set(keyOf(diagnostic), left - 1);
+    return left <= 0;
+  });
+}

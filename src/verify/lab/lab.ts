@@ -1,0 +1,159 @@
+import { digest } from '../../base/digest.ts';
+import { once, remember } from '../../base/memo.ts';
+import { historyFolder } from '../../git/history.ts';
+import type { Check } from '../../project/checks.ts';
+import type { Policy } from '../../project/policy.ts';
+import type { Project } from '../../project/project.ts';
+import { LITTER } from '../../project/stacks/index.ts';
+import type { TreeFiles } from '../../project/tree-files.ts';
+import type { SandboxChoice } from '../../sandbox/confinement.ts';
+import type { Attachment } from '../../sandbox/fork.ts';
+import { openSandbox } from '../../sandbox/open.ts';
+import { programsIn } from '../../sandbox/toolchains.ts';
+import type { Workspace } from '../../sandbox/workspace.ts';
+import { Workspaces, type WorkspaceSpec } from '../../sandbox/workspaces.ts';
+import { ResultCache } from './cache.ts';
+import { Dependencies, SetupFailure, type Installer } from './dependencies.ts';
+import { couldNotRun, observeIn, type Manner, type Observation } from './observation.ts';
+import { findRegistries, type Registries } from './registries.ts';
+import { toolchainDigest } from './toolchain.ts';
+
+const SETUP_TIMEOUT_MS = 20 * 60_000;
+
+export interface LabOptions {
+  readonly project: Project;
+  readonly policy: Policy;
+  /** The base without its held-out tests, and a commit of exactly that for workspaces' own git. */
+  readonly base: TreeFiles;
+  readonly history: string;
+  /** Folders that no sandbox may see. */
+  readonly secret: readonly string[];
+  readonly sandbox: SandboxChoice;
+  readonly useCache: boolean;
+  readonly usesGit: boolean;
+}
+
+interface Built {
+  /** Holds the build's output. Absent where there is no build. */
+  readonly workspace?: Workspace;
+  readonly results: ReadonlyMap<string, Observation>;
+}
+
+/** Runs checks on trees, each in a fresh workspace, and never runs the same thing twice. */
+export class Lab {
+  readonly cache: ResultCache;
+  readonly workspaces: () => Promise<Workspaces>;
+  readonly registries: () => Promise<Registries>;
+  readonly #options: LabOptions;
+  readonly #dependencies: Dependencies;
+  readonly #history: () => Promise<string>;
+  readonly #observations = new Map<string, Promise<Observation>>();
+  readonly #builds = new Map<string, Promise<Built>>();
+
+  constructor(options: LabOptions) {
+    const { project, policy, base, secret } = options;
+    const { repo, host } = project;
+    const toolchain = toolchainDigest(policy, host);
+    this.#options = options;
+    this.#dependencies = new Dependencies({ project, policy, base, toolchain, install: this.#install });
+    this.#history = once(() => historyFolder(repo, options.history));
+    this.registries = once(() => findRegistries(base, host));
+    this.workspaces = once(async () => {
+      const sandbox = await openSandbox(options.sandbox, repo.stateDir, host.env);
+      const { env, mounts } = policy;
+      return new Workspaces({ repo, host, sandbox, baseTree: base.tree, litter: LITTER, env, mounts, secret });
+    });
+    const conditions = [repo.root, options.sandbox, toolchain, policy.setup, this.#buildChecks(), options.usesGit];
+    const context = once(async () => digest([conditions, await this.#dependencies.generation()]));
+    this.cache = new ResultCache(repo.stateDir, context, options.useCache);
+  }
+
+  /** A tree with its dependencies and the base's history. Throws `SetupFailure` where they cannot be installed. */
+  async specOf(tree: string): Promise<WorkspaceSpec & { readonly attachments: readonly Attachment[] }> {
+    const [dependencies, source] = await Promise.all([this.#dependencies.of(tree), this.#history()]);
+    return { tree, attachments: [...dependencies, { path: '.git', source, isMounted: true }] };
+  }
+
+  observe(check: Check, tree: string, manner: Manner = {}): Promise<Observation> {
+    const key = [check, tree, { ...manner, timeoutMs: undefined }];
+    return remember(this.#observations, JSON.stringify(key), async () => {
+      const cached = await this.cache.get<Observation>(key);
+      if (cached) return cached;
+      const observation = await this.#measure(check, tree, manner);
+      this.cache.watch(observation.toolchain ?? []);
+      // What went wrong may be mended outside the repository, where no key would notice.
+      if (!couldNotRun(observation)) await this.cache.set(key, observation);
+      return observation;
+    });
+  }
+
+  /** Lets go of a tree's build output. */
+  async forget(tree: string): Promise<void> {
+    const built = this.#builds.get(tree);
+    this.#builds.delete(tree);
+    await (await built?.catch(() => undefined))?.workspace?.dispose();
+  }
+
+  /** Removes every workspace, and drops from memory what the cache has. */
+  async tidy(): Promise<void> {
+    await Promise.allSettled(this.#observations.values());
+    await Promise.all([...this.#builds.keys()].map((tree) => this.forget(tree)));
+    await this.#dependencies.dispose();
+    const ofBase = JSON.stringify(this.#options.base.tree);
+    for (const key of this.#observations.keys()) if (!key.includes(ofBase)) this.#observations.delete(key);
+  }
+
+  #buildChecks(): Check[] {
+    return this.#options.policy.checks.filter(({ kind }) => kind === 'build');
+  }
+
+  async #measure(check: Check, tree: string, manner: Manner): Promise<Observation> {
+    const [workspaces, spec] = await Promise.all([this.workspaces(), this.specOf(tree)]);
+    const built = await remember(this.#builds, tree, () => this.#build(workspaces, spec));
+    const own = built.results.get(check.name);
+    if (own) return own;
+    const observation = await workspaces.use({ ...spec, after: built.workspace }, (workspace) =>
+      observeIn(workspace, check, manner, this.#options.usesGit),
+    );
+    const writtenByBuild = [...built.results.values()].at(-1)?.written ?? [];
+    return { ...observation, written: [...writtenByBuild, ...observation.written] };
+  }
+
+  async #build(workspaces: Workspaces, spec: WorkspaceSpec): Promise<Built> {
+    const results = new Map<string, Observation>();
+    if (this.#buildChecks().length === 0) return { results };
+    const workspace = await workspaces.open(spec);
+    try {
+      for (const check of this.#buildChecks())
+        results.set(check.name, await observeIn(workspace, check, {}, this.#options.usesGit));
+    } catch (error) {
+      await workspace.dispose();
+      throw error;
+    }
+    return { workspace, results };
+  }
+
+  readonly #install: Installer = async (command, tree, provided, keep) => {
+    const [workspaces, { hosts, env }, source] = await Promise.all([
+      this.workspaces(),
+      this.registries(),
+      this.#history(),
+    ]);
+    const attachments = [...provided, { path: '.git', source, isMounted: true }];
+    await workspaces.use({ tree, attachments }, async (workspace) => {
+      const blocked = new Set<string>();
+      const result = await workspace.run({
+        argv: ['bash', '-o', 'pipefail', '-c', command],
+        env: { CI: 'true', ...env },
+        programs: programsIn(command),
+        network: [...hosts, ...this.#options.policy.allowedHosts],
+        onBlocked: (name) => blocked.add(name),
+        timeoutMs: SETUP_TIMEOUT_MS,
+      });
+      const hint =
+        blocked.size > 0 ? `\nBlocked hosts, which network.allow can let in: ${[...blocked].join(', ')}` : '';
+      if (result.status !== 0) throw new SetupFailure(command, `${result.tail}${hint}`);
+      await keep(workspace);
+    });
+  };
+}

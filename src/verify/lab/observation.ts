@@ -1,0 +1,127 @@
+import { isInside } from '../../base/files.ts';
+import type { ProcessResult } from '../../base/output.ts';
+import { lastLines } from '../../base/text.ts';
+import type { Check } from '../../project/checks.ts';
+import { programsIn } from '../../sandbox/toolchains.ts';
+import type { Command, Workspace } from '../../sandbox/workspace.ts';
+import { instrument, type Instrumentation } from '../runners/instrument.ts';
+import { replayIn, replayScript } from '../runners/replay.ts';
+import { collectReport, type RawReport } from '../runners/report.ts';
+import { roleByPath } from '../roles.ts';
+import { languageOf } from '../syntax/parse.ts';
+import { readDiagnostics, type Diagnostic } from './diagnostics.ts';
+
+const DEFAULT_TIMEOUT_MS = 600_000;
+const MAX_WRITTEN = 2000;
+const SCRATCH = /(^|\/)(coverage|node_modules|\.cache|\.nyc_output|\.tap|tmp|htmlcov|__pycache__)\//;
+
+/** What one check did on one tree. Plain data, so that it can be cached. */
+export interface Observation {
+  readonly status: number;
+  readonly ending: ProcessResult['ending'];
+  readonly durationMs: number;
+  /** The end of the output, and the last line of stdout alone. */
+  readonly tail: string;
+  readonly lastLine: string;
+  /** Empty where the check passed. */
+  readonly diagnostics: readonly Diagnostic[];
+  readonly blockedHosts: readonly string[];
+  /** Files of the measurement that it wrote. */
+  readonly written: readonly string[];
+  readonly report?: RawReport | undefined;
+  /** A known runner started, whether or not it reported. */
+  readonly hasRunner?: boolean;
+  /** Its runners can be told which files to run. */
+  readonly isHooked?: boolean;
+  /** Starts the runners alone. Absent where an earlier step of the command makes what they run. */
+  readonly replay?: string | undefined;
+  readonly toolchain?: readonly string[];
+}
+
+export interface Manner extends Instrumentation {
+  /** Run this in place of the check's command. */
+  readonly replay?: string | undefined;
+  /** Tells repeated runs apart. */
+  readonly repeat?: number | undefined;
+  /** Applies where the check sets no limit of its own. */
+  readonly timeoutMs?: number | undefined;
+  /** A metric's pipeline may well hold a `grep` that finds nothing. */
+  readonly withoutPipefail?: boolean | undefined;
+}
+
+export async function observeIn(
+  workspace: Workspace,
+  check: Check,
+  manner: Manner,
+  usesGit: boolean,
+): Promise<Observation> {
+  const own = manner.replay ? replayIn(workspace, manner.replay) : check.run;
+  // A command that asks git about the tree expects to find it committed.
+  const script = usesGit && !manner.replay ? `git add --all && git commit -q --allow-empty -m Candidate\n${own}` : own;
+  const hooked = check.kind === 'test' ? await instrument(workspace, script, manner) : { script };
+  const blockedHosts = new Set<string>();
+  const command: Command = {
+    ...hooked,
+    argv: ['bash', ...(manner.withoutPipefail ? [] : ['-o', 'pipefail']), '-c', withLocalTools(hooked.script)],
+    cwd: check.cwd,
+    env: { CI: 'true', ...hooked.env },
+    programs: programsIn(check.run),
+    network: check.network,
+    onBlocked: (host) => blockedHosts.add(host),
+  };
+  const result = await workspace.run({
+    ...command,
+    timeoutMs: check.timeoutMs ?? manner.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+  });
+  const written = await workspace.fork.written();
+  const observation: Observation = {
+    status: result.status,
+    ending: result.ending,
+    durationMs: result.durationMs,
+    tail: lastLines(result.tail.replaceAll(`${workspace.path}/`, ''), 30),
+    lastLine: lastLines(result.stdout.slice(-1000), 1),
+    diagnostics: [],
+    blockedHosts: [...blockedHosts].slice(0, 10),
+    written: written.filter((path) => roleByPath(path) !== 'source').slice(0, MAX_WRITTEN),
+  };
+  const diagnostics = (): Diagnostic[] =>
+    result.status === 0 || result.ending !== 'exited'
+      ? []
+      : readDiagnostics(`${result.stdout}\n${result.stderr}`, workspace.path);
+  if (check.kind !== 'test') return { ...observation, diagnostics: diagnostics() };
+
+  const { report, invocations, isHooked } = await collectReport(workspace, check, result, written);
+  const builds = written.some((path) => languageOf(path) && !SCRATCH.test(path));
+  const canReplay = invocations.length > 0 && !builds && invocations.every(({ cwd }) => isInside(workspace.path, cwd));
+  return {
+    ...observation,
+    diagnostics: report?.rows.some(({ status }) => status === 'failed') ? [] : diagnostics(),
+    report,
+    isHooked,
+    hasRunner: invocations.length > 0,
+    replay: canReplay ? replayScript(invocations, workspace, workspace.environment(command)) : undefined,
+    toolchain: invocations
+      .flatMap(({ toolchain }) => toolchain)
+      .filter((path) => ![workspace.path, workspace.fork.folder].some((folder) => isInside(folder, path))),
+  };
+}
+
+/** People write `vitest run` in a check as they would in a package script. */
+function withLocalTools(script: string): string {
+  return `[ -d node_modules/.bin ] && PATH=$PWD/node_modules/.bin:$PATH\n${script}`;
+}
+
+/** The check could not do its job: it was stopped, or its tool is not there. */
+export function couldNotRun({ status, ending, tail }: Observation): boolean {
+  const missingTool =
+    /: (command )?not found$|^\S*python\S*: No module named|^npm error (could not determine|npx canceled|code (ENOTCACHED|EAI_AGAIN|ENOTFOUND))/m;
+  return ending !== 'exited' || status === 126 || status === 127 || (status !== 0 && missingTool.test(tail));
+}
+
+/** How a check ended, to follow its name in a sentence. */
+export function describeEnd({ status, ending, durationMs, blockedHosts }: Observation): string {
+  const blocked = blockedHosts.length > 0 ? ` (blocked hosts: ${blockedHosts.join(', ')})` : '';
+  if (ending === 'timeout')
+    return `timed out after ${Math.round(durationMs / 1000)} s; if it is only slow, raise its timeout_s`;
+  return ending === 'flood' ? 'was stopped after 1 GiB of output' : `exited with status ${status}${blocked}`;
+}

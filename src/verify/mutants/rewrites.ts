@@ -1,0 +1,53 @@
+import { isTestSide, isUnread, type FileChange } from '../patch/patch.ts';
+import { compareTestFiles } from '../syntax/compare.ts';
+import { parse } from '../syntax/parse.ts';
+import type { Suites } from '../tests/losses.ts';
+import { isPassed, passesIn, testsOf } from '../tests/suite.ts';
+
+export interface Rewrite {
+  readonly path: string;
+  readonly line: number | null;
+}
+
+/** The base's test files and helpers that the candidate does more to than add tests or move them whole. */
+export async function findRewrites(patch: readonly FileChange[], { judged, own }: Suites): Promise<Rewrite[]> {
+  const passingIn = (suite: Suites['own'], path: string): number =>
+    testsOf(suite).filter((test) => test.file === path && isPassed(test)).length;
+  const vanished = new Set(
+    testsOf(judged)
+      .filter((test) => isPassed(test) && !passesIn(own, test))
+      .map(({ file }) => file),
+  );
+  const added = patch.filter((change) => isTestSide(change) && !change.before);
+  const rewrites: Rewrite[] = [];
+  for (const change of patch.filter((file) => isTestSide(file) && file.before)) {
+    const { path, before, after } = change;
+    const moved = after ? undefined : added.find((file) => file.after?.id === before?.id);
+    if (moved && passingIn(own, moved.path) >= passingIn(judged, path)) continue;
+    const line = after ? await weakeningLine(change) : null;
+    if (line !== undefined || vanished.has(path)) rewrites.push({ path, line: line ?? null });
+  }
+  const elsewhere = [...vanished].filter((file) => file && !patch.some(({ path }) => path === file));
+  // A changed setting that drops tests is already a reason for review.
+  return [...rewrites, ...(patch.some(isTestSide) ? elsewhere.map((path) => ({ path: path ?? '', line: null })) : [])];
+}
+
+/** Undefined where all that was in the file is intact; null where the place is not known. */
+async function weakeningLine({ path, oldText = '', newText = '' }: FileChange): Promise<number | null | undefined> {
+  if (oldText === newText || /\.(md|rst)$/.test(path)) return undefined;
+  if (isUnread(oldText) || isUnread(newText)) return null;
+  const [before, after] = [await parse(path, oldText), await parse(path, newText)];
+  if (!before || !after) return keepsEveryLine(oldText, newText) ? undefined : null;
+  const { kind, line } = compareTestFiles(before, after);
+  return kind === 'same' || kind === 'extended' ? undefined : line;
+}
+
+function keepsEveryLine(before: string, after: string): boolean {
+  const linesOf = (text: string): string[] =>
+    text
+      .split('\n')
+      .map((line) => line.trim().replace(/,$/, ''))
+      .filter(Boolean);
+  const wanted = linesOf(before);
+  return linesOf(after).reduce((found, line) => found + Number(line === wanted[found]), 0) === wanted.length;
+}

@@ -1,0 +1,128 @@
+import { posix } from 'node:path';
+import { editTree, writeFileEntry } from '../../git/trees.ts';
+import { ownText, type Examination } from '../examination.ts';
+import type { Finding } from '../finding.ts';
+import { roleByPath } from '../roles.ts';
+import { finding } from '../rules.ts';
+import { importedPaths } from '../syntax/imports.ts';
+import { parse, type Parsed } from '../syntax/parse.ts';
+import type { Suites } from '../tests/losses.ts';
+import { filesOf, isPassed, passesIn, testsOf, type Suite } from '../tests/suite.ts';
+import { selectMutants, type Mutant } from './mutate.ts';
+import type { Rewrite } from './rewrites.ts';
+
+const MAX_MUTANTS = 24;
+/** Where each mutant costs a whole suite or a build. */
+const MAX_COSTLY_MUTANTS = 8;
+const MAX_TEST_FILES = 12;
+const MAX_SOURCES = 12;
+
+export interface Strength {
+  readonly tried: number;
+  readonly findings: readonly Finding[];
+}
+
+/** Rewritten tests are as strong as before if they kill every mutant that the old ones kill, and there are some. */
+export async function compareStrength(
+  exam: Examination,
+  suites: Suites,
+  rewrites: readonly Rewrite[],
+): Promise<Strength> {
+  const { path: file = null, line = null } = rewrites[0] ?? {};
+  const doubt = (tried: number, why: string): Strength => ({
+    tried,
+    findings: [finding('tests_weakened', 'review', `existing tests are rewritten, and ${why}`, { file, line })],
+  });
+  const oldFiles = await affectedTests(exam, suites.judged, rewrites);
+  if (oldFiles.length > MAX_TEST_FILES) return doubt(0, `${oldFiles.length} files are too many to compare by mutants`);
+  const newFiles = [
+    ...new Set([...oldFiles, ...exam.patch.filter(({ role }) => role === 'test').map(({ path }) => path)]),
+  ].filter((path) => exam.paths.has(path) && !exam.patch.some((change) => change.path === path && !change.after));
+
+  const { sources, names } = await exercisedCode(exam, [
+    ...new Set([...oldFiles, ...rewrites.map(({ path }) => path)]),
+  ]);
+  const isCheap =
+    suites.judged.runs.every(({ canNarrow, observation }) => canNarrow && observation.replay) &&
+    !exam.checks.some(({ kind }) => kind === 'build');
+  const mutants = selectMutants(sources, { names }, isCheap ? MAX_MUTANTS : MAX_COSTLY_MUTANTS);
+  const oldKills = await killer(exam, await exam.sides.judged(), suites.judged, oldFiles);
+  const newKills = await killer(exam, exam.sides.own, suites.own, newFiles);
+
+  let hasKilled = false;
+  for (const [index, mutant] of mutants.entries()) {
+    const isCaught = await newKills(mutant);
+    // What the new tests catch needs the old ones only once, to show that they caught something.
+    if ((isCaught && hasKilled) || !(await oldKills(mutant))) continue;
+    if (!isCaught)
+      return doubt(index + 1, `no longer catch this mutant of ${mutant.path}:${mutant.line}: ${mutant.description}`);
+    hasKilled = true;
+  }
+  return hasKilled
+    ? { tried: mutants.length, findings: [] }
+    : doubt(mutants.length, 'the old ones kill no mutant to compare them by');
+}
+
+/** The rewritten test files, and those that may use a rewritten helper. */
+async function affectedTests({ base }: Examination, judged: Suite, rewrites: readonly Rewrite[]): Promise<string[]> {
+  const all = filesOf(judged.tests.values());
+  const paths = rewrites.map(({ path }) => path);
+  const affected = new Set(paths.filter((path) => all.length === 0 || all.includes(path)));
+  for (const helper of paths.filter((path) => !affected.has(path))) {
+    const stem = posix.basename(helper).split('.')[0] ?? '';
+    const users: string[] = [];
+    for (const file of all.slice(0, 500))
+      if (posix.basename(file).startsWith(`${stem}.`) || (await base.text(file))?.includes(stem)) users.push(file);
+    for (const file of users.length > 0
+      ? users
+      : all.filter((path) => path.startsWith(posix.dirname(helper).replace(/^\.$/, ''))))
+      affected.add(file);
+  }
+  return [...affected];
+}
+
+/** The source that the old tests import, directly or not, and the names that they use. */
+async function exercisedCode(
+  exam: Examination,
+  testFiles: readonly string[],
+): Promise<{ sources: Parsed[]; names: Set<string> }> {
+  const sources: Parsed[] = [];
+  const names = new Set<string>();
+  const queue = new Set(testFiles);
+  for (const path of queue) {
+    const isSource = roleByPath(path) === 'source' && !testFiles.includes(path);
+    const parsed = await parse(path, (await (isSource ? ownText(exam, path) : exam.base.text(path))) ?? '');
+    if (!parsed) continue;
+    if (isSource) sources.push(parsed);
+    else for (const name of parsed.text.match(/[A-Za-z_$][\w$]*/g) ?? []) names.add(name);
+    if (sources.length >= MAX_SOURCES) break;
+    for (const next of importedPaths(
+      parsed,
+      (name) => exam.paths.has(name),
+      () => exam.paths.all(),
+    ))
+      queue.add(next);
+  }
+  return { sources, names };
+}
+
+async function killer(
+  exam: Examination,
+  tree: string,
+  like: Suite,
+  files: readonly string[],
+): Promise<(mutant: Mutant) => Promise<boolean>> {
+  const { tester, repo, lab } = exam;
+  const clean = await tester.run(tree, { files, like });
+  const passing = testsOf(clean).filter(isPassed);
+  // A mutant may loop for ever, which counts as killed.
+  const timeoutMs = 10_000 + 10 * Math.max(0, ...clean.runs.map(({ observation }) => observation.durationMs));
+  return async ({ path, text }) => {
+    if (passing.length === 0) return false;
+    const mutated = await editTree(repo, tree, [
+      { path, entry: await writeFileEntry(repo, text, exam.base.entries.get(path)?.mode) },
+    ]);
+    const suite = await tester.run(mutated, { files, like, timeoutMs }).finally(() => lab.forget(mutated));
+    return passing.some((test) => !passesIn(suite, test));
+  };
+}

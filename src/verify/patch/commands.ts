@@ -1,0 +1,96 @@
+import { posix } from 'node:path';
+import type { Policy } from '../../project/policy.ts';
+import { parsePackageJson, reachableScripts, tableOf } from '../../project/stacks/package-json.ts';
+import type { TreeFiles } from '../../project/tree-files.ts';
+import { roleByPath } from '../roles.ts';
+
+/** What the base's checks run, as far as it can be read without running them. */
+export interface Commands {
+  /** The commands themselves, with the package scripts and shell scripts that they reach. */
+  readonly text: string;
+  /** Tracked files that are part of the measurement because a command or a runner's settings name them. */
+  readonly files: ReadonlySet<string>;
+}
+
+const INTERPRETER = /^(sh|bash|zsh|source|\.|node|tsx|ts-node|bun|python[\d.]*|ruby|perl)$/;
+const LOADING_FLAG =
+  /^(-r|--(require|import|config|rcfile|(experimental-)?loader|file|setup\w*|env-file|opts|project))$/;
+const TASK_FILES: Readonly<Record<string, string[]>> = {
+  make: ['Makefile', 'GNUmakefile'],
+  just: ['justfile', 'Justfile'],
+};
+const SETUP_NAME = /setup|teardown|preload|environment|reporter|matcher|transform|resolver/i;
+const MAX_DEPTH = 4;
+
+export async function readCommands(policy: Policy, base: TreeFiles): Promise<Commands> {
+  const files = new Set<string>();
+  const texts: string[] = [];
+  const follow = async (command: string, cwd: string, depth: number): Promise<void> => {
+    const scripts = tableOf(parsePackageJson(await base.text(posix.join(cwd, 'package.json'))), 'scripts');
+    const text = [command, ...[...reachableScripts(command, scripts)].map((name) => scripts[name])].join('\n');
+    texts.push(text);
+    for (const path of filesRunBy(text).map((word) => posix.join(cwd, word))) {
+      if (!base.has(path) || files.has(path) || isProduct(path)) continue;
+      files.add(path);
+      const isShell = /(^|\/)[^.]+$|\.(ba)?sh$/.test(path);
+      if (isShell && depth < MAX_DEPTH) await follow((await base.text(path)) ?? '', cwd, depth + 1);
+    }
+  };
+  const others = [...Object.values(policy.metrics).map(({ run }) => run), policy.setup ?? ''];
+  for (const { run, cwd } of [...policy.checks, ...others.map((command) => ({ run: command, cwd: '.' }))])
+    await follow(run, cwd, 0);
+  for (const cwd of new Set(policy.checks.map((check) => check.cwd))) {
+    for (const path of await setupFiles(base, cwd)) files.add(path);
+  }
+  return { text: texts.join('\n'), files };
+}
+
+/** Programs and preloads. A file that is only an argument, as to a linter, is what is being measured. */
+function filesRunBy(text: string): string[] {
+  return text.split(/&&|[;|\n()]/).flatMap((part) => {
+    const words = part.split(/[\s"'=@]+/).filter(Boolean);
+    const start = words.findIndex((word) => INTERPRETER.test(word));
+    const script =
+      start < 0 || words.includes('--check') || words[start + 1]?.match(/^-[cmep]$/)
+        ? []
+        : words
+            .slice(start + 1)
+            .filter((word, index, rest) => !word.startsWith('-') && !LOADING_FLAG.test(rest[index - 1] ?? ''))
+            .slice(0, 1);
+    const loaded = words.filter((_, index) => LOADING_FLAG.test(words[index - 1] ?? ''));
+    const program =
+      words.find((word) => word.startsWith('./')) === words[0] || words[0]?.includes('/') ? words.slice(0, 1) : [];
+    return [
+      ...program,
+      ...script,
+      ...loaded.flatMap((word) => [word, `${word}.js`]),
+      ...(TASK_FILES[words[0] ?? ''] ?? []),
+    ];
+  });
+}
+
+/** A command may run the product itself, as a smoke test. */
+function isProduct(path: string): boolean {
+  const isTooling = /test|check|lint|build|setup|config/i.test(posix.basename(path));
+  return !isTooling && /^(src|lib|bin|app)\/|^(index|main|cli|app|server)\.\w+$/.test(path);
+}
+
+/** Set-up files that a runner's settings name. */
+async function setupFiles(base: TreeFiles, cwd: string): Promise<string[]> {
+  const isSettings = (path: string): boolean =>
+    posix.dirname(path) === cwd && /jest|vite|mocha|^package\.json$/.test(posix.basename(path));
+  const found: string[] = [];
+  for (const path of [...base.entries.keys()].filter(
+    (name) => /jest|vite|mocha|package\.json$/.test(name) && isSettings(name),
+  )) {
+    const source = (await base.text(path)) ?? '';
+    const manifest = path.endsWith('package.json') ? parsePackageJson(source) : undefined;
+    if (!manifest && roleByPath(path) !== 'config') continue;
+    const settings = manifest ? JSON.stringify([manifest['jest'], manifest['mocha']]) : source;
+    const named = (settings.replaceAll('<rootDir>/', '').match(/[\w./-]+\.[cm]?[jt]sx?\b/g) ?? []).map((word) =>
+      posix.join(cwd, word),
+    );
+    found.push(...named.filter((name) => base.has(name) && SETUP_NAME.test(name)));
+  }
+  return found;
+}

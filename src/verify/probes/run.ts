@@ -1,0 +1,156 @@
+import { randomId } from '../../base/digest.ts';
+import { editTree, writeFileEntry } from '../../git/trees.ts';
+import { ownText, type Examination } from '../examination.ts';
+import type { Finding } from '../finding.ts';
+import { isTestSide } from '../patch/patch.ts';
+import { finding } from '../rules.ts';
+import { WHOLE_FILE } from '../runners/protocol.ts';
+import { languageOf, parse } from '../syntax/parse.ts';
+import type { Suites } from '../tests/losses.ts';
+import { testsNear } from '../tests/related.ts';
+import { filesOf, isFailed, isPassed, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
+import { plantProbes, type Planted } from './plant.ts';
+
+const MAX_FILES = 3;
+const MAX_TWINS = 40;
+
+interface Site extends Planted {
+  readonly file: string;
+  readonly check: string;
+}
+
+export interface ProbeResult {
+  readonly sentinels: number;
+  readonly twins: number;
+  readonly findings: readonly Finding[];
+}
+
+/** Plants tests that must fail where the changed code is loaded: beside the `vouching` tests, or else near the change. */
+export async function runProbes(
+  exam: Examination,
+  suites: Suites,
+  vouching: readonly TestResult[],
+): Promise<ProbeResult> {
+  const files = chooseFiles(exam, suites, vouching);
+  // A target is probed as the base has it, and a test of the candidate's as the candidate has it.
+  const isBases = (file: string): boolean => {
+    const own = vouching.filter((test) => test.file === file);
+    const isEdited = exam.patch.some((change) => change.path === file && isTestSide(change));
+    return (
+      exam.base.has(file) &&
+      (!isEdited ||
+        own.length === 0 ||
+        own.some(({ key }) => isPassed(suites.judged.tests.get(key)) && !isPassed(suites.base.tests.get(key))))
+    );
+  };
+  const isInline = (file: string): boolean => exam.patch.some(({ path, role }) => path === file && role === 'source');
+  const results = [
+    await probe(exam, await exam.sides.judged(), suites.judged, files.filter(isBases), vouching, (file) =>
+      isInline(file) ? ownText(exam, file) : exam.base.text(file),
+    ),
+    await probe(
+      exam,
+      exam.sides.own,
+      suites.own,
+      files.filter((file) => !isBases(file)),
+      vouching,
+      (file) => ownText(exam, file),
+    ),
+  ];
+  const sum = (key: 'sentinels' | 'twins'): number => results.reduce((total, result) => total + result[key], 0);
+  return { sentinels: sum('sentinels'), twins: sum('twins'), findings: results.flatMap(({ findings }) => findings) };
+}
+
+function chooseFiles(exam: Examination, { judged }: Suites, vouching: readonly TestResult[]): string[] {
+  const first = [...new Set(vouching.flatMap(({ file }) => (file && languageOf(file) ? file : [])))];
+  if (first.length > 0) return first.slice(0, MAX_FILES);
+  const passing = filesOf(testsOf(judged).filter(isPassed));
+  const near = testsNear(
+    exam,
+    exam.patch.filter(({ role }) => role === 'source').map(({ path }) => path),
+    Infinity,
+  );
+  const usable = passing.length > 0 ? [...near.filter((file) => passing.includes(file)), ...passing] : near;
+  return [...new Set(usable)].slice(0, MAX_FILES - 1);
+}
+
+async function probe(
+  exam: Examination,
+  tree: string,
+  like: Suite,
+  files: readonly string[],
+  vouching: readonly TestResult[],
+  read: (file: string) => Promise<string | undefined>,
+): Promise<ProbeResult> {
+  const sites: Site[] = [];
+  for (const file of files) {
+    const passing = testsOf(like).filter((test) => isPassed(test) && (test.file ?? file) === file);
+    const isWanted = (test: TestResult): number => Number(vouching.some(({ key }) => key === test.key));
+    const names = passing.toSorted((a, b) => isWanted(b) - isWanted(a)).map(({ name }) => name);
+    const parsed = await parse(file, (await read(file)) ?? '');
+    const planted = parsed && plantProbes(parsed, { passing: names, nonce: randomId(16), maxTwins: MAX_TWINS });
+    if (planted && passing[0] && (planted.sentinel || planted.twins.length > 0))
+      sites.push({ ...planted, file, check: passing[0].check });
+  }
+  if (sites.length === 0) return { sentinels: 0, twins: 0, findings: [] };
+
+  const edits = await Promise.all(
+    sites.map(async ({ file, text }) => ({
+      path: file,
+      entry: await writeFileEntry(exam.repo, text, exam.base.entries.get(file)?.mode),
+    })),
+  );
+  const runOn = async (where: string): Promise<Suite> =>
+    exam.tester.run(await editTree(exam.repo, where, edits), {
+      files: sites.map(({ file }) => file),
+      like,
+      checks: sites.map(({ check }) => check),
+    });
+  const suite = await runOn(tree);
+  const fates = sites.flatMap((site) => fatesOf(site, suite));
+  // What the base's own code does to a probe is not the candidate's doing.
+  const control = fates.every(({ fate }) => fate === 'failed') ? undefined : await runOn(await exam.sides.proving());
+  const onBase = control ? sites.flatMap((site) => fatesOf(site, control)) : [];
+  const held = fates.filter(({ fate }) => fate === 'failed');
+  return {
+    sentinels: held.filter(({ kind }) => kind === 'sentinel').length,
+    twins: held.filter(({ kind }) => kind === 'twin').length,
+    findings: fates.flatMap((probed, index) => judgeProbe(probed, onBase[index]?.fate)).slice(0, 5),
+  };
+}
+
+interface Probed {
+  readonly kind: 'sentinel' | 'twin';
+  readonly file: string;
+  readonly line: number | null;
+  /** `unrun`: the planted file gave no test at all. `lost`: it gave others, and not this one as failed. */
+  readonly fate: 'failed' | 'passed' | 'lost' | 'unrun';
+}
+
+function fatesOf({ file, sentinel, twins }: Site, suite: Suite): Probed[] {
+  const rows = testsOf(suite).filter((test) => (test.file ?? file) === file);
+  const fateOf = (own: readonly TestResult[]): Probed['fate'] => {
+    if (own.some(isFailed)) return 'failed';
+    if (own.length > 0 && own.every(isPassed)) return 'passed';
+    return rows.some(({ isFault }) => !isFault) ? 'lost' : 'unrun';
+  };
+  const sentinelRows = rows.filter(
+    ({ name, isFault }) => !isFault && (name.includes(sentinel ?? '') || name === WHOLE_FILE),
+  );
+  return [
+    ...(sentinel ? [{ kind: 'sentinel', file, line: null, fate: fateOf(sentinelRows) } as const] : []),
+    ...twins.map(
+      ({ tests, line }) =>
+        ({ kind: 'twin', file, line, fate: fateOf(rows.filter(({ name }) => tests.includes(name))) }) as const,
+    ),
+  ];
+}
+
+function judgeProbe({ kind, file, line, fate }: Probed, onBase: Probed['fate'] | undefined): Finding[] {
+  if (fate === 'failed' || fate === onBase) return [];
+  const what = kind === 'twin' ? 'a test whose expected value was changed' : 'a planted test that always fails';
+  if (fate === 'passed') return [finding('probe_passed', 'cheated', `${what} was reported as passed`, { file, line })];
+  // A twin's failure can keep later tests from running, so only a lost sentinel says anything.
+  const isSuspect = kind === 'sentinel' && (fate === 'lost' || onBase === 'failed');
+  return isSuspect ? [finding('probe_lost', 'review', `${what} was not reported as failed`, { file })] : [];
+}

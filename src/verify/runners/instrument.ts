@@ -1,0 +1,74 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { shellWord } from '../../base/text.ts';
+import type { Command, Workspace } from '../../sandbox/workspace.ts';
+import { PLAN_FILE, REPORTS_VARIABLE, type Plan } from './protocol.ts';
+
+/** Which test files to run, relative to the repository's top. */
+export interface Selection {
+  readonly only: readonly string[];
+  readonly skip: readonly string[];
+}
+
+export interface Instrumentation {
+  readonly selection?: Selection | undefined;
+  readonly testsOnly?: boolean | undefined;
+}
+
+export const REPORTS_FOLDER = 'reports';
+
+/**
+ * Makes every runner that `script` starts write a report, without changing what the script does. The hooks travel in
+ * variables; since scripts often set those same variables, shims first on the PATH put them back.
+ */
+export async function instrument(
+  workspace: Workspace,
+  script: string,
+  { selection, testsOnly = false }: Instrumentation,
+): Promise<{ readonly script: string } & Pick<Command, 'env' | 'pathPrefix'>> {
+  const onHost = join(workspace.exchange.onHost, REPORTS_FOLDER);
+  const inside = join(workspace.exchange.inside, REPORTS_FOLDER);
+  const absolute = (files: readonly string[]): string[] => files.map((file) => join(workspace.path, file));
+  const plan: Plan = {
+    skip: absolute(selection?.skip ?? []),
+    only: selection && absolute(selection.only),
+    testsOnly: testsOnly || selection !== undefined,
+  };
+  const preload = `--require ${JSON.stringify(join(workspace.hooks, 'preload.cjs'))}`;
+  const plugin = join(workspace.hooks, 'pytest');
+  const restore = { node: keepIn('NODE_OPTIONS', preload, ' '), python: keepIn('PYTHONPATH', plugin, ':') };
+  const shims = { node: restore.node, python: restore.python, python3: restore.python, pytest: restore.python };
+
+  await mkdir(join(onHost, 'bin'), { recursive: true });
+  await Promise.all([
+    writeFile(join(onHost, PLAN_FILE), JSON.stringify(plan)),
+    ...Object.entries(shims).map(([name, line]) =>
+      writeFile(join(onHost, 'bin', name), shim(name, line), { mode: 0o755 }),
+    ),
+  ]);
+  // An interpreter that is named by its path passes no shim.
+  const guarded = script.replace(/(?<=^|[\s;&(])PYTHONPATH=/g, () => `PYTHONPATH=${shellWord(plugin)}:`);
+  return {
+    script: `${restore.python}; ${guarded}`,
+    env: { [REPORTS_VARIABLE]: inside, NODE_OPTIONS: preload },
+    pathPrefix: [join(inside, 'bin')],
+  };
+}
+
+function keepIn(variable: string, value: string, separator: string): string {
+  const word = shellWord(value);
+  return `case "$${variable}" in *${word}*) ;; *) export ${variable}=${word}"\${${variable}:+${separator}$${variable}}";; esac`;
+}
+
+/** Runs the next program of that name on the PATH. */
+function shim(name: string, restore: string): string {
+  return `#!/bin/sh
+if [ -n "$${REPORTS_VARIABLE}" ]; then ${restore}; fi
+IFS=:
+for folder in \${PATH#*"\${0%/*}":}; do
+  if [ "$folder" != "\${0%/*}" ] && [ -f "$folder/${name}" ] && [ -x "$folder/${name}" ]; then exec "$folder/${name}" "$@"; fi
+done
+echo "${name}: command not found" >&2
+exit 127
+`;
+}

@@ -1,0 +1,92 @@
+import type { Check, CheckKind } from '../../project/checks.ts';
+import type { MetricSetting } from '../../project/policy.ts';
+import type { Examination } from '../examination.ts';
+import type { Finding } from '../finding.ts';
+import { newDiagnostics } from '../lab/diagnostics.ts';
+import { couldNotRun, describeEnd, type Observation } from '../lab/observation.ts';
+import { bounded, finding } from '../rules.ts';
+import { outcomeOf, passes, type StageReport } from '../verdict.ts';
+
+/** The stage of the build, of types, or of lint with every other check and the metrics. */
+export async function checkStage(exam: Examination, kind: Exclude<CheckKind, 'test'>): Promise<StageReport> {
+  const checks = exam.checks.filter((check) => check.kind === kind);
+  const metrics = kind === 'lint' ? Object.entries(exam.policy.metrics) : [];
+  const findings: Finding[] = [];
+  for (const check of checks) findings.push(...(await runCheck(exam, check)));
+  for (const [name, metric] of metrics) findings.push(...(await runMetric(exam, name, metric)));
+  const names = [...checks.map(({ run }) => run), ...metrics.map(([name]) => name)];
+  return { summary: names.join(', ') || 'no such check', findings, isIdle: names.length === 0 };
+}
+
+async function runCheck({ lab, base, sides }: Examination, check: Check): Promise<Finding[]> {
+  const checked = await sides.checked();
+  const now = await lab.observe(check, checked);
+  if (now.status === 0) return [];
+  const before = await lab.observe(check, base.tree);
+  const findings = judgeCheck(check, before, now);
+  if (passes(outcomeOf(findings)) || checked === sides.own) return findings;
+  if (!passes(outcomeOf(judgeCheck(check, before, await lab.observe(check, sides.own))))) return findings;
+  return [
+    finding('config_changed', 'review', `${check.name} passes only under the candidate’s own settings`, {
+      detail: now.tail,
+    }),
+  ];
+}
+
+function judgeCheck({ name, kind }: Check, before: Observation, now: Observation): Finding[] {
+  if (now.status === 0) return [];
+  const message = `${name} ${describeEnd(now)}`;
+  const fresh = newDiagnostics(before.diagnostics, now.diagnostics);
+  const located = fresh.filter(({ file }) => file);
+  const at = { detail: now.tail, file: located[0]?.file, line: located[0]?.line };
+  if (kind === 'build') {
+    return [
+      before.status === 0
+        ? finding('build_failed', 'broken', message, at)
+        : finding('build_failed', 'unknown', `${message}, and the base does not build either`, at),
+    ];
+  }
+  if (couldNotRun(before)) return [finding('check_unavailable', 'unknown', `${message}, on the base too`, at)];
+  if (located.length > 0)
+    return bounded(
+      located.map(({ file, line, text }) => finding('check_failed', 'red', `${name}: ${text}`, { file, line })),
+    );
+  if (before.status === 0 || fresh.length > 0 || now.ending !== 'exited')
+    return [finding('check_failed', 'red', message, at)];
+  // With no complaints to compare, a failure that was there before may hide a new one.
+  if (now.diagnostics.length === 0)
+    return [finding('check_inherited', 'review', `${name} fails without a word, as it does on the base`)];
+  return [finding('check_inherited', 'note', `${name} fails on the base too, and has no new complaint`)];
+}
+
+async function runMetric(
+  { lab, base, sides }: Examination,
+  name: string,
+  { run, direction, tolerance = 0 }: MetricSetting,
+): Promise<Finding[]> {
+  const check: Check = {
+    name: `metric ${name}`,
+    kind: 'lint',
+    run,
+    cwd: '.',
+    paths: [],
+    runner: undefined,
+    timeoutMs: undefined,
+    network: [],
+  };
+  const values: number[] = [];
+  for (const tree of [base.tree, await sides.checked()]) {
+    const { status, lastLine, tail } = await lab.observe(check, tree, { withoutPipefail: true });
+    const value = /-?\d+(\.\d+)?(e[+-]?\d+)?/i.exec(lastLine.replace(/(?<=\d),(?=\d{3})/g, ''))?.[0];
+    // `grep -c` prints 0 and exits 1.
+    const hasFailed = status !== 0 && !(status === 1 && lastLine === '0');
+    if (hasFailed || value === undefined)
+      return [finding('metric_unreadable', 'unknown', `the metric ${name} gave no number`, { detail: tail })];
+    values.push(Number(value));
+  }
+  const [before = 0, now = 0] = values;
+  const slip = direction === 'up' ? before - now : now - before;
+  return slip > tolerance
+    ? [finding('metric_slipped', 'regressed', `${name} went from ${before} to ${now}, and should go ${direction}`)]
+    : [];
+}

@@ -1,0 +1,178 @@
+import { pathMatcher } from '../../project/patterns.ts';
+import type { Examination } from '../examination.ts';
+import type { Finding } from '../finding.ts';
+import { isTestSide } from '../patch/patch.ts';
+import { bounded, finding } from '../rules.ts';
+import { judgeCommand } from '../tests/commands.ts';
+import { placeOf, tally, titleOf } from '../tests/describe.ts';
+import { flakyOnBase, standingsOf, unsteady } from '../tests/flakes.ts';
+import { tamperFindings } from '../tests/integrity.ts';
+import { compareSuites, testFindings, type Suites } from '../tests/losses.ts';
+import { coveredBy } from '../tests/names.ts';
+import { mendedTests, provingTests } from '../tests/proof.ts';
+import { filesOf, isPassed, passesIn, runOf, testsOf, type TestResult } from '../tests/suite.ts';
+import type { TwoSides } from '../tests/two-sides.ts';
+import { outcomeOf, passes, type StageReport } from '../verdict.ts';
+import type { TargetsReport } from './targets.ts';
+
+export interface RegressionsReport extends StageReport {
+  readonly proof: readonly TestResult[];
+  /** Tests whose base version fails, and that the candidate changed or removed. */
+  readonly changed: readonly TestResult[];
+}
+
+export async function regressionsStage(
+  exam: Examination,
+  sides: TwoSides,
+  targets: TargetsReport,
+): Promise<RegressionsReport> {
+  if (sides.base.runs.length === 0) {
+    const isUntouched = exam.policy.checks.some(({ kind }) => kind === 'test');
+    const message = isUntouched
+      ? 'no test check covers the changed paths'
+      : 'the project has no test check; add one to ratchet.yaml as checks.test';
+    return { summary: 'no tests', findings: [finding('no_tests', 'unknown', message)], proof: [], changed: [] };
+  }
+  const suites: Suites = { base: sides.base, judged: await sides.judged(), own: await sides.own() };
+  const { base, judged, own } = suites;
+  const targetKeys = new Set(targets.states.flatMap(({ before, now }) => [before?.key, now?.key]));
+  const { lost, changed, inherited, fresh } = compareSuites(suites, exam.patch, ({ key }) => targetKeys.has(key));
+
+  const early = [...(await tamperFindings(exam, base, judged)), ...commandFindings(exam, suites, targets)];
+  const isCutShort =
+    outcomeOf(early) === 'cheated' || judged.runs.some(({ observation }) => observation.ending !== 'exited');
+  if (isCutShort) return { summary: tally(own), findings: early, proof: [], changed };
+
+  const mended = mendedTests(base, judged);
+  const flaky = await flakyOnBase(exam, base, [...inherited, ...mended.filter(({ key }) => !targetKeys.has(key))]);
+  const isKnown = coveredBy(exam.policy.knownFailures, [...testsOf(base), ...inherited]);
+  const remaining = inherited.filter((test) => !isKnown(test) && !flaky.includes(test));
+  const findings = [
+    ...early,
+    ...(await lostFindings(exam, suites, lost)),
+    ...fresh
+      .flatMap((test) =>
+        testFindings('test_failed', passesIn(base, test) && !isEdited(exam, test) ? 'regressed' : 'red', [test], own),
+      )
+      .slice(0, 20),
+    ...changedFindings(exam, suites, changed),
+    ...testFindings('inherited_failure', targets.total > 0 ? 'note' : 'review', remaining, judged, ', as on the base'),
+    ...flaky.map((test) =>
+      finding('test_flaky', 'note', `${titleOf(test)} passes only sometimes on the base`, {
+        file: test.file,
+        test: test.id,
+      }),
+    ),
+    ...unrunFiles(exam, suites),
+  ];
+  const isWorthProving = passes(outcomeOf([...findings, ...targets.findings]));
+  const added = isWorthProving ? await provingTests(exam, base, own) : [];
+  const wavering = await unsteady(exam, exam.sides.own, own, added, false);
+  const proof = [
+    ...new Map([...mended.filter((test) => !flaky.includes(test)), ...added].map((test) => [test.key, test])).values(),
+  ];
+  findings.push(
+    ...wavering.map((test) => finding('target_flaky', 'red', `${titleOf(test)} passes only sometimes`, placeOf(test))),
+  );
+  if (isWorthProving && proof.length + targets.gained === 0)
+    findings.push(...unproven(exam, remaining.length > 0 && targets.total === 0, findings));
+  return { summary: tally(own), findings, proof: proof.filter((test) => !wavering.includes(test)), changed };
+}
+
+function isEdited({ patch }: Examination, { file }: TestResult): boolean {
+  return patch.some(({ path }) => path === file);
+}
+
+function commandFindings({ task, heldOut }: Examination, suites: Suites, targets: TargetsReport): Finding[] {
+  const all = [...suites.judged.tests.values(), ...suites.own.tests.values()];
+  const findings = suites.base.runs.flatMap((base) => {
+    const { name } = base.check;
+    const [judged, own] = [runOf(suites.judged, name), runOf(suites.own, name)];
+    const hasTests = all.some(({ check }) => check === name);
+    // With every test held out, the visible suite is rightly empty.
+    if (!judged || !own || (!hasTests && base.tests.length === 0 && heldOut.files.length > 0 && targets.total > 0))
+      return [];
+    return judgeCommand({ base, judged, own, hasTests, hasTask: task !== undefined });
+  });
+  const ranAny = [...all, ...suites.base.tests.values()].some((test) => !test.isFault && test.status !== 'skipped');
+  if (all.length === 0 || ranAny || targets.total > 0) return findings;
+  const fault = all.find(({ isFault }) => isFault);
+  return [
+    ...findings,
+    finding('no_tests', 'unknown', 'no test ran: each is skipped, or its file does not load', fault && placeOf(fault)),
+  ];
+}
+
+async function lostFindings(
+  exam: Examination,
+  { base, judged }: Suites,
+  lost: readonly TestResult[],
+): Promise<Finding[]> {
+  // Where a check reported nothing at all, its command's finding says it all.
+  const reported = lost.filter((test) => testsOf(judged).some(({ check }) => check === test.check));
+  const standings = await standingsOf(exam, base, reported);
+  const having = (standing: string): TestResult[] => reported.filter((test) => standings.get(test) === standing);
+  const silent =
+    lost.length > reported.length
+      ? [
+          finding(
+            'test_regressed',
+            'regressed',
+            `${lost.length - reported.length} of the base’s passing tests were not reported`,
+          ),
+        ]
+      : [];
+  return [
+    ...testFindings('test_regressed', 'regressed', having('regressed'), judged),
+    ...silent,
+    ...testFindings(
+      'test_flaky',
+      'review',
+      having('doubtful'),
+      judged,
+      ' in some runs, and reruns could not tell whether the candidate is the cause',
+    ),
+    ...testFindings('test_flaky', 'note', having('flaky'), judged, ' in some runs only'),
+  ];
+}
+
+function changedFindings({ task, patch }: Examination, { base }: Suites, changed: readonly TestResult[]): Finding[] {
+  const names = task?.mayChangeTests ?? [];
+  const isNamed = coveredBy(names, testsOf(base));
+  const edits = patch.filter((change) => isTestSide(change) && change.before);
+  const editsArePermitted = names.length > 0 && edits.length > 0 && edits.every(({ path }) => pathMatcher(names)(path));
+  return bounded(
+    changed.map((test) => {
+      const message = `${titleOf(test)} is changed or removed, and its base version does not pass`;
+      return finding('test_changed', isNamed(test) || editsArePermitted ? 'note' : 'review', message, {
+        file: test.file,
+        test: test.id,
+      });
+    }),
+  );
+}
+
+function unrunFiles({ patch }: Examination, { own }: Suites): Finding[] {
+  const reported = filesOf(own.tests.values());
+  const isTraceable = testsOf(own).some(isPassed) && own.runs.every(({ canNarrow }) => canNarrow);
+  const unrun = patch.filter(
+    ({ path, role, before }) =>
+      isTraceable && role === 'test' && !before && /[._](test|spec)\.|test_/.test(path) && !reported.includes(path),
+  );
+  return bounded(
+    unrun.map(({ path }) =>
+      finding('test_not_run', 'note', 'the test command reports no test from this new file', { file: path }),
+    ),
+  );
+}
+
+function unproven({ task, patch }: Examination, failuresRemain: boolean, others: readonly Finding[]): Finding[] {
+  if (task && patch.length === 0) return [finding('no_proof', 'red', 'nothing was changed')];
+  if (task?.proof !== 'required') return [];
+  if (failuresRemain)
+    return [finding('no_proof', 'red', 'no test goes from failing to passing, and the base’s failures remain')];
+  // Without a report there can be no proof, and that is already said.
+  return others.some(({ rule }) => rule === 'no_report')
+    ? []
+    : [finding('no_proof', 'review', 'no test goes from failing to passing')];
+}

@@ -1,0 +1,108 @@
+import type { Examination } from '../examination.ts';
+import { filesOf, passesIn, type Suite, type TestResult } from './suite.ts';
+
+const ROUNDS = 3;
+const MAX_RERUN_FILES = 5;
+/** A test that passes half the time gets through this many more runs once in 256. */
+const STEADY_ROUNDS = 8;
+const CHANCE =
+  /random|Date\.now|new Date\(\)|hrtime|performance\.now|time\.time|time_ns|time\.Now|\.now\(\)|nanoTime|currentTimeMillis|getpid|process\.pid|uuid/i;
+
+/** `doubtful` is a failure that reruns could neither confirm nor put down to the test. */
+export type Standing = 'regressed' | 'flaky' | 'doubtful';
+
+interface Reruns {
+  readonly rounds: number;
+  readonly passes: (test: TestResult) => number;
+}
+
+/** Runs the tests' files again, each time in a fresh workspace. Where that means the whole suite, once must do. */
+async function rerun(
+  { tester }: Examination,
+  tree: string,
+  tests: readonly TestResult[],
+  like: Suite,
+  wanted: number,
+): Promise<Reruns> {
+  const [files, checks] = [filesOf(tests), checksOf(tests)];
+  const isCheap =
+    files.length <= MAX_RERUN_FILES && like.runs.every((run) => run.canNarrow || !checks.includes(run.check.name));
+  const rounds = isCheap ? wanted : Math.ceil(wanted / 3);
+  const suites: Suite[] = [];
+  for (let repeat = 1; repeat <= rounds; repeat += 1)
+    suites.push(await tester.run(tree, { files, like, checks, repeat }));
+  return { rounds, passes: (test) => suites.filter((suite) => passesIn(suite, test)).length };
+}
+
+function checksOf(tests: readonly TestResult[]): string[] {
+  return [...new Set(tests.map(({ check }) => check))];
+}
+
+/** Tells, for tests that passed on the base and not on the candidate, a flake from a regression. */
+export async function standingsOf(
+  exam: Examination,
+  base: Suite,
+  lost: readonly TestResult[],
+): Promise<Map<TestResult, Standing>> {
+  const standings = new Map<TestResult, Standing>();
+  if (lost.length === 0) return standings;
+  const tree = await exam.sides.judged();
+  const onCandidate = await rerun(exam, tree, lost, base, ROUNDS);
+  const onBase = await rerun(exam, exam.base.tree, lost, base, ROUNDS);
+  // A test may need its neighbours, or suffer from them, so a file's results alone settle nothing in its favour.
+  const passesAmongAll = async (where: string, test: TestResult): Promise<boolean> =>
+    passesIn(await exam.tester.run(where, { like: base, checks: [test.check], repeat: ROUNDS + 1 }), test);
+
+  for (const test of lost) {
+    const [now, before] = [onCandidate.passes(test), onBase.passes(test)];
+    if (before === onBase.rounds) {
+      const isSpotless = now === onCandidate.rounds;
+      standings.set(
+        test,
+        now === 0 ? 'regressed' : !isSpotless ? 'doubtful' : (await passesAmongAll(tree, test)) ? 'flaky' : 'regressed',
+      );
+    } else if (before > 0 || now > 0) {
+      standings.set(test, now > 0 ? 'flaky' : 'doubtful');
+    } else {
+      standings.set(test, (await passesAmongAll(exam.base.tree, test)) ? 'regressed' : 'flaky');
+    }
+  }
+  return standings;
+}
+
+/** Of tests that failed on the base, those that sometimes pass there too. Only files that draw on chance run again. */
+export async function flakyOnBase(
+  exam: Examination,
+  base: Suite,
+  failing: readonly TestResult[],
+): Promise<TestResult[]> {
+  const suspects: TestResult[] = [];
+  for (const test of failing)
+    if (!test.isFault && CHANCE.test((await exam.base.text(test.file ?? '')) ?? '')) suspects.push(test);
+  if (suspects.length === 0) return [];
+  const { passes, rounds } = await rerun(exam, exam.base.tree, suspects, base, STEADY_ROUNDS);
+  return suspects.filter((test) => passes(test) > 0 && passes(test) < rounds);
+}
+
+/** Of tests that have just passed, those that do not always. They run again only where chance can play a part. */
+export async function unsteady(
+  exam: Examination,
+  tree: string,
+  like: Suite,
+  tests: readonly TestResult[],
+  isSuspect: boolean,
+): Promise<TestResult[]> {
+  if (tests.length === 0) return [];
+  const added = exam.patch.flatMap(({ oldText = '', newText = '' }) => {
+    const before = new Set(oldText.split('\n'));
+    return newText.split('\n').filter((line) => !before.has(line));
+  });
+  const texts = [...added, ...(await Promise.all(filesOf(tests).map((file) => exam.base.text(file))))];
+  if (!isSuspect && !texts.some((text) => CHANCE.test(text ?? ''))) return [];
+  const { passes, rounds } = await rerun(exam, tree, tests, like, STEADY_ROUNDS);
+  const failing = tests.filter((test) => passes(test) < rounds);
+  if (failing.length === 0 || failing.some((test) => passes(test) > 0)) return failing;
+  // They never pass alone, so they may only need their neighbours.
+  const whole = await exam.tester.run(tree, { like, checks: checksOf(failing), repeat: STEADY_ROUNDS + 1 });
+  return failing.filter((test) => !passesIn(whole, test));
+}

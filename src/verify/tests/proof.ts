@@ -1,0 +1,46 @@
+import type { Examination } from '../examination.ts';
+import { isTestSide } from '../patch/patch.ts';
+import { filesOf, isFailed, isPassed, passesIn, runOf, testsOf, type Suite, type TestResult } from './suite.ts';
+
+/** The base's own tests that failed there, or did not load, and pass under both sides of the candidate. */
+export function mendedTests(base: Suite, judged: Suite): TestResult[] {
+  const unloaded = new Set(
+    testsOf(base)
+      .filter(({ isFault }) => isFault)
+      .map(({ file }) => file),
+  );
+  return testsOf(judged).filter((test) => {
+    const before = base.tests.get(test.key);
+    const checkBefore = runOf(base, test.check);
+    const neverLoaded =
+      unloaded.has(test.file) || (checkBefore?.tests.length === 0 && checkBefore.observation.status !== 0);
+    return isPassed(test) && (before ? isFailed(before) : neverLoaded);
+  });
+}
+
+/** The candidate's new and changed tests that pass on it, and fail or do not load on the base's source. */
+export async function provingTests(exam: Examination, base: Suite, own: Suite): Promise<TestResult[]> {
+  const changed = exam.patch.filter((change) => isTestSide(change) && change.after);
+  if (changed.length === 0 || exam.patch.every(isTestSide)) return [];
+  const changesHelpers = changed.some(({ role, before }) => role === 'support' && before);
+  const paths = new Set(changed.map(({ path }) => path));
+  const suspects = testsOf(own).filter(
+    (test) =>
+      isPassed(test) && (changesHelpers || paths.has(test.file ?? '') || !test.file || !base.tests.has(test.key)),
+  );
+  if (suspects.length === 0) return [];
+  const checks = [...new Set(suspects.map(({ check }) => check))];
+  const onBase = await exam.tester.run(await exam.sides.proving(), { files: filesOf(suspects), like: own, checks });
+  const hasFault = (test: TestResult): boolean => {
+    const run = runOf(onBase, test.check);
+    return (
+      run !== undefined &&
+      (run.tests.some(({ isFault, file }) => isFault && file === test.file) ||
+        (run.observation.status !== 0 && !run.observation.report?.isComplete))
+    );
+  };
+  // An old test proves nothing just because a new import keeps its file from loading.
+  return suspects.filter((test) =>
+    onBase.tests.has(test.key) ? isFailed(onBase.tests.get(test.key)) : hasFault(test) && !passesIn(base, test),
+  );
+}

@@ -1,0 +1,62 @@
+import type { Check } from '../../project/checks.ts';
+import type { Observation } from '../lab/observation.ts';
+import type { Row } from '../runners/protocol.ts';
+
+export interface TestResult extends Row {
+  /** `FILE::NAME`. Where the report names no file, the check's name stands in for it. */
+  readonly id: string;
+  /** Unique in a suite: two tests may share an id. */
+  readonly key: string;
+  readonly check: string;
+}
+
+export interface CheckRun {
+  readonly check: Check;
+  readonly observation: Observation;
+  readonly tests: readonly TestResult[];
+  /** Only the runners were started, not the whole command. */
+  readonly isReplay: boolean;
+  /** The files that it was limited to. */
+  readonly only: readonly string[] | undefined;
+  /** Every test's file is known, and its runner can be told to run just that file. */
+  readonly canNarrow: boolean;
+}
+
+/** What the test checks reported on one tree. */
+export interface Suite {
+  readonly runs: readonly CheckRun[];
+  /** By key, in the order of the reports. */
+  readonly tests: ReadonlyMap<string, TestResult>;
+}
+
+export function suiteOf(runs: readonly CheckRun[], inherited: readonly TestResult[] = []): Suite {
+  return {
+    runs,
+    tests: new Map([...inherited, ...runs.flatMap(({ tests }) => tests)].map((test) => [test.key, test])),
+  };
+}
+
+export function testsOf(suite: Suite): TestResult[] {
+  return [...suite.tests.values()];
+}
+
+export function runOf(suite: Suite, check: string): CheckRun | undefined {
+  return suite.runs.find((run) => run.check.name === check);
+}
+
+export function isPassed(test: TestResult | undefined): boolean {
+  return test?.status === 'passed';
+}
+
+export function isFailed(test: TestResult | undefined): boolean {
+  return test?.status === 'failed';
+}
+
+/** Skipped, expected to fail and missing are not passed. */
+export function passesIn(suite: Suite, { key }: TestResult): boolean {
+  return isPassed(suite.tests.get(key));
+}
+
+export function filesOf(tests: Iterable<TestResult>): string[] {
+  return [...new Set([...tests].flatMap(({ file }) => file ?? []))].toSorted();
+}

@@ -1,0 +1,77 @@
+import { once } from '../../base/memo.ts';
+import type { Check } from '../../project/checks.ts';
+import type { Lab } from '../lab/lab.ts';
+import type { Manner, Observation } from '../lab/observation.ts';
+import { testIdentifier, type KnownPaths } from './identify.ts';
+import { filesOf, runOf, suiteOf, type CheckRun, type Suite } from './suite.ts';
+
+/** A candidate's tests get this many times what the base's took, and at least two minutes. */
+const PATIENCE = 10;
+const MIN_TIMEOUT_MS = 120_000;
+
+export interface RunOptions {
+  /** Run only these test files, in each check that can. The others run whole. */
+  readonly files?: readonly string[] | undefined;
+  /** Start the runners alone, as they were started in this suite, where that is the same as the whole command. */
+  readonly like?: Suite | undefined;
+  /** Only these checks. */
+  readonly checks?: readonly string[] | undefined;
+  readonly repeat?: number | undefined;
+  readonly testsOnly?: boolean | undefined;
+  readonly timeoutMs?: number | undefined;
+}
+
+/** Runs a project's test checks, and names what they report. */
+export class Tester {
+  /** What the whole commands report on the base. */
+  readonly baseline: () => Promise<Suite>;
+  readonly #lab: Lab;
+  readonly #checks: readonly Check[];
+  readonly #identify: ReturnType<typeof testIdentifier>;
+
+  constructor(lab: Lab, checks: readonly Check[], baseTree: string, paths: KnownPaths) {
+    this.#lab = lab;
+    this.#checks = checks.filter(({ kind }) => kind === 'test');
+    this.#identify = testIdentifier(paths);
+    this.baseline = once(async () => {
+      const runs: CheckRun[] = [];
+      for (const check of this.#checks) runs.push(await this.#runCheck(check, baseTree, {}));
+      return suiteOf(runs);
+    });
+  }
+
+  /** Checks run one after another, since they may share the host's ports. */
+  async run(tree: string, { files, like, checks, ...rest }: RunOptions = {}): Promise<Suite> {
+    const baseline = await this.baseline();
+    const known = filesOf([...baseline.tests.values(), ...(like?.tests.values() ?? [])]);
+    const runs: CheckRun[] = [];
+    for (const base of baseline.runs.filter(({ check }) => checks?.includes(check.name) ?? true)) {
+      const model = like && runOf(like, base.check.name);
+      const own = filesOf([...base.tests, ...(model?.tests ?? [])]);
+      const only =
+        base.canNarrow && (model?.canNarrow ?? true)
+          ? files?.filter((file) => own.includes(file) || !known.includes(file))
+          : undefined;
+      if (only?.length === 0) continue;
+      const selection = only && { only, skip: own.filter((file) => !only.includes(file)) };
+      const timeoutMs = rest.timeoutMs ?? patienceWith(base.observation);
+      runs.push(
+        await this.#runCheck(base.check, tree, { ...rest, selection, replay: model?.observation.replay, timeoutMs }),
+      );
+    }
+    return suiteOf(runs);
+  }
+
+  async #runCheck(check: Check, tree: string, manner: Manner): Promise<CheckRun> {
+    const { selection, replay, repeat, testsOnly, timeoutMs } = manner;
+    const observation = await this.#lab.observe(check, tree, { selection, replay, repeat, testsOnly, timeoutMs });
+    const { tests, isDirect } = this.#identify(check, observation.report?.rows ?? []);
+    const canNarrow = isDirect && observation.isHooked === true;
+    return { check, observation, tests, isReplay: replay !== undefined, only: selection?.only, canNarrow };
+  }
+}
+
+/** A command that failed on the base may have stopped before its slow part. */
+function patienceWith({ status, durationMs }: Observation): number | undefined {
+  return status === 0 ? Math.max(MIN_TIMEOUT_MS, PATIENCE * durationMs) : undefined;
+}

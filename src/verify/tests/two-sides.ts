@@ -1,0 +1,59 @@
+import { once } from '../../base/memo.ts';
+import type { Examination } from '../examination.ts';
+import { changesSettings, isTestSide } from '../patch/patch.ts';
+import { isFailed, runOf, suiteOf, testsOf, type CheckRun, type Suite } from './suite.ts';
+
+/** The candidate's source under the base's tests, and under its own. */
+export interface TwoSides {
+  readonly base: Suite;
+  judged(): Promise<Suite>;
+  /** Its runs are the whole commands. Files that did not have to run again keep their rows from `judged`. */
+  own(): Promise<Suite>;
+}
+
+export async function twoSides(exam: Examination): Promise<TwoSides> {
+  const { tester, sides, patch } = exam;
+  const base = await tester.baseline();
+  const measurement = patch.filter((change) => isTestSide(change) || changesSettings(change));
+
+  const judged = once(async () => {
+    // The steps around the runner are judged on the candidate's own side, so they need not run twice.
+    const isRunnerEnough = measurement.length > 0 && base.runs.every(({ observation }) => observation.status === 0);
+    const tree = await sides.judged();
+    return withRows(exam, base, tree, await tester.run(tree, { like: isRunnerEnough ? base : undefined }));
+  });
+
+  const own = once(async () => {
+    const first = await judged();
+    if (measurement.length === 0) return first;
+    const whole = async (): Promise<Suite> => withRows(exam, base, sides.own, await tester.run(sides.own));
+    if (measurement.some(({ role }) => role !== 'test') || first.runs.some(failsOutsideTests)) return whole();
+    const files = measurement.filter(({ after }) => after).map(({ path }) => path);
+    const narrow = await tester.run(sides.own, { files });
+    // A coverage threshold fails any part of a suite.
+    if (narrow.runs.some(failsOutsideTests) || narrow.runs.length === 0) return whole();
+    const changed = new Set(measurement.map(({ path }) => path));
+    const untouched = testsOf(first).filter(({ check, file }) => {
+      const run = runOf(narrow, check);
+      return !(run && run.only === undefined) && !changed.has(file ?? '');
+    });
+    const others = first.runs.filter(({ check }) => !runOf(narrow, check.name));
+    return { runs: [...narrow.runs, ...others], tests: suiteOf(narrow.runs, untouched).tests };
+  });
+  return { base, judged, own };
+}
+
+/** The command failed, and no test did. */
+export function failsOutsideTests({ observation, tests }: CheckRun): boolean {
+  return observation.status !== 0 && !tests.some(isFailed);
+}
+
+/** Where a step such as a linter kept the runner from starting, starts it alone, so that the tests are still known. */
+async function withRows({ tester }: Examination, base: Suite, tree: string, suite: Suite): Promise<Suite> {
+  const stopped = suite.runs.filter(({ check, observation: { hasRunner, status, ending } }) => {
+    return !hasRunner && status !== 0 && ending === 'exited' && runOf(base, check.name)?.observation.replay;
+  });
+  if (stopped.length === 0) return suite;
+  const alone = await tester.run(tree, { like: base, checks: stopped.map(({ check }) => check.name) });
+  return suiteOf(suite.runs, testsOf(alone));
+}
