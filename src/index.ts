@@ -1,1 +1,19 @@
+export type { AgentChoice } from './agents/agent.ts';
 export { RatchetError } from './base/errors.ts';
+export { audit, type AuditOptions } from './gate/audit.ts';
+export {
+  approve,
+  diff,
+  reject,
+  type ApproveOptions,
+  type Decided,
+  type GateOptions,
+  type Parked,
+} from './gate/gate.ts';
+export type { TaskFile } from './project/task.ts';
+export type { Audit } from './receipts/audit.ts';
+export type { RunProgress } from './search/progress.ts';
+export { resume, run, type ResumeOptions, type RunOptions, type RunResult } from './search/run.ts';
+export type { Finding, Severity } from './verify/finding.ts';
+export type { Outcome, Stage, StageName, Verdict, VerdictData } from './verify/verdict.ts';
+export { verify, type VerifyOptions } from './verify/verify.ts';

@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { MIB, decodeText, readUserFile } from '../base/files.ts';
+import { loadPolicy } from '../project/policy.ts';
+import { openProject, type Project, type ProjectOptions } from '../project/project.ts';
+import { openTree } from '../project/tree-files.ts';
+import { describeHost } from '../base/host.ts';
+import { auditChain, type Audit } from '../receipts/audit.ts';
+import { readChain } from '../receipts/chain.ts';
+import { ownPublicKeys, parsePublicKey } from '../receipts/keys.ts';
+import type { RunState } from '../search/state.ts';
+import { findRun, receiptsFile } from '../search/store.ts';
+
+export interface AuditOptions extends ProjectOptions {
+  /** A run, by default the latest; or the path of a receipts file, which needs no repository. */
+  readonly run?: string | undefined;
+  /** The one public key to trust, or its file. By default the user's own and the policy's `trusted_keys`. */
+  readonly key?: string | undefined;
+}
+
+/** Checks a run's receipts, with public keys alone. */
+export async function audit(options: AuditOptions = {}): Promise<Audit> {
+  const { run, key } = options;
+  const given = key === undefined ? undefined : [existsSync(key) ? decodeText(await readUserFile(key, MIB)) : key];
+  if (run?.endsWith('.jsonl')) {
+    await readUserFile(run, 256 * MIB);
+    const keys = given ?? (await ownPublicKeys(describeHost(options)));
+    return auditChain(await readChain(run), keys.map(parsePublicKey), { isSealed: true });
+  }
+  const project = await openProject(options);
+  return auditRun(project, await findRun(project.repo, run), given);
+}
+
+export async function auditRun({ repo, host }: Project, run: RunState, given?: readonly string[]): Promise<Audit> {
+  const keys = given ?? [
+    ...(await ownPublicKeys(host)),
+    ...(await loadPolicy(await openTree(repo, run.base.tree), repo.root)).trustedKeys,
+  ];
+  const expected = { run: run.id, head: run.receiptHead, isSealed: run.end !== undefined };
+  return auditChain(await readChain(receiptsFile(repo, run.id)), keys.map(parsePublicKey), expected);
+}

@@ -1,0 +1,92 @@
+import { patchBetween, statBetween } from '../git/diffs.ts';
+import { openProject, type ProjectOptions } from '../project/project.ts';
+import type { Decision, RunState } from '../search/state.ts';
+import { findRun, ownRun, type OwnedRun } from '../search/store.ts';
+import type { StageName, VerdictData } from '../verify/verdict.ts';
+import { grantApproval, parkedIn, whoDecides } from './approval.ts';
+import { gateError } from './errors.ts';
+import { land, type Landing } from './land.ts';
+
+export interface GateOptions extends ProjectOptions {
+  /** Defaults to the latest. */
+  readonly run?: string | undefined;
+}
+
+export interface ApproveOptions extends GateOptions {
+  /** The commit that the person saw. The approval fails if the gate holds another. */
+  readonly commit?: string | undefined;
+  readonly onStage?: ((stage: StageName) => void) | undefined;
+}
+
+export interface Parked {
+  readonly run: string;
+  readonly base: string;
+  readonly commit: string;
+  readonly verdict: VerdictData;
+  readonly stat: string;
+  readonly patch: Uint8Array;
+}
+
+export interface Decided {
+  readonly run: string;
+  readonly commit: string | null;
+  readonly decision: Decision['decision'];
+}
+
+/** What a run has parked at the gate. */
+export async function diff(options: GateOptions = {}): Promise<Parked> {
+  const { repo } = await openProject(options);
+  const run = await findRun(repo, options.run);
+  const { commit, verdict } = parkedIn(run);
+  const [stat, patch] = await Promise.all([
+    statBetween(repo, run.base.id, commit),
+    patchBetween(repo, run.base.id, commit),
+  ]);
+  return { run: run.id, base: run.base.id, commit, verdict, stat, patch };
+}
+
+/** Lands the parked commit on the branch that its run started from. Approving twice lands once. */
+export async function approve(options: ApproveOptions = {}): Promise<Decided & Landing> {
+  const project = await openProject(options);
+  const { id } = await findRun(project.repo, options.run);
+  return ownRun(project, id, async (run) => {
+    const state = run.state();
+    refuseOtherDecision(state, 'approved');
+    const approval = await grantApproval(project, state, options.commit);
+    const earlier = state.decision?.landed && {
+      branch: state.branch?.replace('refs/heads/', '') ?? 'HEAD',
+      landed: state.decision.landed,
+    };
+    const landing = earlier || (await land(project, run, approval, options.onStage));
+    if (!earlier) await record(run, approval.commit, { decision: 'approved', by: approval.by, landed: landing.landed });
+    return { run: id, commit: approval.commit, decision: 'approved', ...landing };
+  });
+}
+
+/** Turns a run's work down. The reason goes into the next run's briefings. */
+export async function reject(options: GateOptions & { readonly reason: string }): Promise<Decided> {
+  const project = await openProject(options);
+  const { id } = await findRun(project.repo, options.run);
+  return ownRun(project, id, async (run) => {
+    const state = run.state();
+    refuseOtherDecision(state, 'rejected');
+    const commit = state.end?.commit ?? null;
+    await record(run, commit ?? state.base.id, {
+      decision: 'rejected',
+      by: await whoDecides(project),
+      reason: options.reason,
+    });
+    return { run: id, commit, decision: 'rejected' };
+  });
+}
+
+function refuseOtherDecision({ id, decision }: RunState, wanted: Decision['decision']): void {
+  if (decision === undefined || decision.decision === wanted) return;
+  const hint = wanted === 'approved' ? 'start another run' : 'undo what landed with `git revert`';
+  throw gateError('already-decided', `the run ${id} was ${decision.decision} by ${decision.by}`, hint);
+}
+
+async function record(run: OwnedRun, commit: string, decision: Decision): Promise<void> {
+  const head = await run.sign({ kind: 'decision', commit, ...decision }, { kind: 'seal', commit });
+  await run.journal.append({ type: 'decided', decision, head });
+}
