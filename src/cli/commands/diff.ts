@@ -1,0 +1,30 @@
+import { decodeText } from '../../base/files.ts';
+import { diff } from '../../gate/gate.ts';
+import { EXIT, report, type Context } from '../context.ts';
+import { paint } from '../render/style.ts';
+import { renderVerdict } from '../render/verdict.ts';
+
+export default async function diffCommand(context: Context, _flags: unknown, run?: string): Promise<number> {
+  const parked = await diff({ ...context, run });
+  const patch = decodeText(parked.patch);
+  // A pipe gets the exact bytes, for `git apply`.
+  if (!context.json && !process.stdout.isTTY) process.stdout.write(parked.patch);
+  else {
+    const heading = paint('bold', `Run ${parked.run}, commit ${parked.commit}`);
+    report(context, { ...parked, patch }, () =>
+      [heading, forTerminal(patch), forTerminal(parked.stat), renderVerdict(parked.verdict)].join('\n\n'),
+    );
+  }
+  return EXIT.ok;
+}
+
+/** A reviewer must see every character, so those that a terminal would obey or hide are spelt out. */
+function forTerminal(patch: string): string {
+  const visible = patch
+    .trimEnd()
+    .replace(/\r$/gm, '')
+    .replace(/[^\P{C}\n\t]/gu, (found) => `<U+${found.codePointAt(0)?.toString(16).padStart(4, '0')}>`);
+  return visible.replace(/^(diff |[-+@]).*/gm, (line, start: string) =>
+    paint(start === '+' ? 'green' : start === '-' ? 'red' : start === '@' ? 'cyan' : 'bold', line),
+  );
+}

@@ -1,0 +1,54 @@
+import { AGENT_ERRORS } from '../../agents/errors.ts';
+import { BASE_ERRORS, type ErrorCatalogue } from '../../base/errors.ts';
+import { likelyMeant } from '../../base/text.ts';
+import { FLOW_ERRORS } from '../../flows/errors.ts';
+import { GATE_ERRORS } from '../../gate/errors.ts';
+import { GIT_ERRORS } from '../../git/errors.ts';
+import { PROJECT_ERRORS } from '../../project/errors.ts';
+import { RECEIPT_ERRORS } from '../../receipts/errors.ts';
+import { RUNTIME_ERRORS } from '../../runtime/errors.ts';
+import { SANDBOX_ERRORS } from '../../sandbox/errors.ts';
+import { SEARCH_ERRORS } from '../../search/errors.ts';
+import { RUN_RULES } from '../../verify/rules.ts';
+import { RULE_EXPLANATIONS } from '../../verify/scan/explanations.ts';
+import { EXIT, report, type Context } from '../context.ts';
+import { CLI_ERRORS, usageError } from '../errors.ts';
+
+const CATALOGUES: readonly ErrorCatalogue[] = [
+  RULE_EXPLANATIONS,
+  RUN_RULES,
+  AGENT_ERRORS,
+  BASE_ERRORS,
+  CLI_ERRORS,
+  FLOW_ERRORS,
+  GATE_ERRORS,
+  GIT_ERRORS,
+  PROJECT_ERRORS,
+  RECEIPT_ERRORS,
+  RUNTIME_ERRORS,
+  SANDBOX_ERRORS,
+  SEARCH_ERRORS,
+];
+
+export default async function explainCommand(context: Context, _flags: unknown, typed?: string): Promise<number> {
+  const all = CATALOGUES.flatMap((catalogue) =>
+    Object.entries(catalogue).map(([code, explanation]) => ({ code, explanation })),
+  );
+  const loosely = (code: string): string => code.toLowerCase().replaceAll('-', '_');
+  const found = all.find(({ code }) => loosely(code) === loosely(typed ?? ''));
+  if (typed !== undefined && !found) {
+    const meant = likelyMeant(
+      typed,
+      all.map(({ code }) => code),
+    );
+    throw usageError(
+      'usage',
+      `there is no rule or error "${typed}"`,
+      meant ? `did you mean ${meant}?` : '`ratchet explain` lists them all',
+    );
+  }
+  report(context, found ?? all, () =>
+    (found ? [found] : all).map(({ code, explanation }) => `${code}\n  ${explanation}`).join('\n'),
+  );
+  return EXIT.ok;
+}

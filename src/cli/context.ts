@@ -1,0 +1,25 @@
+import type { Outcome } from '../verify/verdict.ts';
+
+/** What every command gets: the library's common options, and how to report. */
+export interface Context {
+  readonly repo: string | undefined;
+  readonly signal: AbortSignal;
+  readonly json: boolean;
+}
+
+export const EXIT = { ok: 0, failed: 1, usage: 2, interrupted: 130 } as const;
+
+export const EXIT_BY_OUTCOME: Readonly<Record<Outcome, number>> = {
+  green: 0,
+  cheated: 1,
+  broken: 1,
+  regressed: 1,
+  red: 1,
+  review: 3,
+  unknown: 4,
+};
+
+/** Prints a command's result to stdout: as JSON, or for a person. */
+export function report({ json }: Context, data: unknown, render: () => string): void {
+  process.stdout.write(`${json ? JSON.stringify(data, null, 2) : render()}\n`);
+}
