@@ -10,6 +10,10 @@ export {
   type GateOptions,
   type Parked,
 } from './gate/gate.ts';
+export { demo, type Demo, type DemoOptions } from './onboarding/demo.ts';
+export { doctor, type Diagnosis } from './onboarding/doctor.ts';
+export { init, type InitOptions, type Initialised } from './onboarding/init.ts';
+export { taskFromFailing } from './onboarding/task.ts';
 export type { TaskFile } from './project/task.ts';
 export type { Audit } from './receipts/audit.ts';
 export type { RunProgress } from './search/progress.ts';

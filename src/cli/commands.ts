@@ -66,6 +66,21 @@ export function defineCommands(program: Command, bind: Bind): void {
     .addOption(sandboxOption());
 
   program.commandsGroup('Setting up:');
+  add('demo', 'see it work, with no model, key or network', () => import('./commands/demo.ts')).option(
+    '--dir <dir>',
+    'a new or empty folder for the demo’s repository',
+  );
+  add('init', 'detect the checks, run them once, and write ratchet.yaml', () => import('./commands/init.ts'))
+    .option('--known-failures', 'record the tests that fail now as known')
+    .addOption(sandboxOption());
+  add('doctor', 'check git, the sandbox, the agent and the checks', () => import('./commands/doctor.ts')).addOption(
+    sandboxOption(),
+  );
+  add('task', 'write a task from the failing tests, holding part of them out', () => import('./commands/task.ts'))
+    .argument('[statement]', 'what is wanted, in words', words)
+    .requiredOption('--from-failing', 'take the tests that fail on HEAD')
+    .option('--out <file>', 'write it to this new file (default: stdout)')
+    .addOption(sandboxOption());
 
   program.commandsGroup('More:');
   add('resume [run]', 'go on with a run that was interrupted', () => import('./commands/resume.ts'));

@@ -1,9 +1,10 @@
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withScratch } from '../base/folders.ts';
 import { lastLines } from '../base/text.ts';
 import { git, gitBytes, gitFailure, gitRecords, tryGit, withEnv, type GitPlace } from './git.ts';
 import type { Repository } from './repository.ts';
-import type { Entry } from './trees.ts';
+import { readBlobs, type Entry } from './trees.ts';
 
 /** One path that differs between two trees. A rename is a removal and an addition. */
 export interface Change {
@@ -83,5 +84,17 @@ export function generatedPaths(repo: Repository, tree: string, paths: readonly s
     const ask = ['check-attr', '--cached', '-z', '--stdin', 'linguist-generated'];
     const records = await gitRecords(place, ask, paths.join('\0'));
     return records.filter((_, index) => index % 3 === 0 && ['set', 'true'].includes(records[index + 2] ?? ''));
+  });
+}
+
+/** Merges three blobs (ours, their common version, theirs), keeping both sides of a conflict. */
+export function mergeTexts(repo: Repository, ids: readonly [string, string, string]): Promise<Buffer> {
+  return withScratch(repo.stateDir, async (scratch) => {
+    const files = ids.map((_, index) => join(scratch, String(index)));
+    const blobs = await readBlobs(repo, ids);
+    await Promise.all(files.map((file, index) => writeFile(file, blobs[index] ?? '')));
+    const merged = await tryGit(repo, ['merge-file', '--stdout', '--union', ...files]);
+    // What is not text cannot be merged, and ours stands.
+    return merged.status === 0 ? merged.stdout : (blobs[0] ?? Buffer.alloc(0));
   });
 }

@@ -57,6 +57,8 @@ export interface Policy {
   readonly stacks: readonly Detected[];
   readonly setup: string | undefined;
   readonly checks: readonly Check[];
+  /** The names of the checks that nobody configured. */
+  readonly detected: readonly string[];
   readonly knownFailures: readonly string[];
   readonly metrics: Readonly<Record<string, MetricSetting>>;
   readonly maxChangedLines: number;
@@ -91,11 +93,14 @@ export function resolvePolicy(
   file: PolicyFile,
   task: TaskOverrides,
 ): Policy {
+  const configured = { ...file.checks, ...task.checks };
+  const checks = resolveChecks(detectedChecks(stacks), configured);
   return {
     source,
     stacks,
     setup: file.setup,
-    checks: resolveChecks(detectedChecks(stacks), { ...file.checks, ...task.checks }),
+    checks,
+    detected: checks.map(({ name }) => name).filter((name) => !configured[name]),
     knownFailures: file.known_failures ?? [],
     metrics: file.metrics ?? {},
     maxChangedLines: task.max_changed_lines ?? file.max_changed_lines ?? 800,

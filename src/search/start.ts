@@ -29,16 +29,22 @@ export async function refuseUncommitted(repo: Repository, task: Task | undefined
   );
 }
 
-/** The task of a bare `ratchet run`. `verifier` has no task. */
-export async function failingTestsTask(verifier: Verifier): Promise<Task> {
-  const { outcome, findings } = await verifier.verify(verifier.visible.tree);
-  const canRun = !findings.some(({ stage }) => stage === 'build');
-  const tests = canRun ? testsOf(await verifier.baseline()) : [];
+/** The tests that fail on the base and are not known to, as a task would name them. */
+export async function failingTargets(verifier: Verifier): Promise<string[]> {
+  const tests = testsOf(await verifier.baseline());
   const isKnown = coveredBy(verifier.policy.knownFailures, tests);
   const failing = tests.filter(
     (test) => isFailed(test) && !isKnown(test) && (test.file !== undefined || !test.isFault),
   );
-  const targets = [...new Set(failing.map(({ id, file, isFault }) => (isFault && file ? file : id)))];
+  return [...new Set(failing.map(({ id, file, isFault }) => (isFault && file ? file : id)))];
+}
+
+/** The task of a bare `ratchet run`. `verifier` has no task. */
+export async function failingTestsTask(verifier: Verifier): Promise<Task> {
+  const { outcome, findings } = await verifier.verify(verifier.visible.tree);
+  const targets = findings.some(({ stage, severity }) => stage === 'build' && severity !== 'note')
+    ? []
+    : await failingTargets(verifier);
   if (targets.length > 0)
     return defineTask({ task_id: FAILING_TESTS_ID, statement: 'Fix the failing tests', f2p_visible: targets });
   if (outcome === 'green' || findings.every(({ rule, severity }) => rule === 'no_report' || severity === 'note')) {

@@ -109,6 +109,8 @@ async function brief(
   const state = run.state();
   const last = state.attempts.at(-1);
   const isWorthShowing = last && last !== parent && last.verdict.outcome !== 'cheated';
+  const visibleTree = (number: number): Promise<string> =>
+    withoutHeldOut(project.repo, verifier.heldOut, commitOf(search, number).tree);
   return writeBriefing({
     procedure:
       (await verifier.visible.text(`.ratchet/${PROCEDURE}`)) ??
@@ -118,9 +120,9 @@ async function brief(
     outbox: outboxPath(workspace),
     parent,
     verdict: parent?.verdict ?? baseVerdict,
-    workSoFar: parent ? await statBetween(project.repo, state.base.tree, parent.commit.tree) : '',
+    workSoFar: parent ? await statBetween(project.repo, verifier.visible.tree, await visibleTree(parent.number)) : '',
     setAside: isWorthShowing
-      ? (await patchBetween(project.repo, commitOf(search, last.parent).tree, last.commit.tree)).toString()
+      ? (await patchBetween(project.repo, await visibleTree(last.parent), await visibleTree(last.number))).toString()
       : undefined,
   });
 }

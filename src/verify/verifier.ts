@@ -65,7 +65,7 @@ export async function openVerifier({
     loadPolicy(whole, repo.root, task?.overrides),
     findHeldOut(repo, whole, task),
   ]);
-  const hidesTracked = heldOut.tracked.length > 0;
+  const hidesTracked = heldOut.tracked.length + heldOut.shared.length > 0;
   const visible = hidesTracked ? await openTree(repo, await withoutHeldOut(repo, heldOut, base.tree)) : whole;
   checkTargetsExist(task, visible, policy);
   const commands = await readCommands(policy, visible);

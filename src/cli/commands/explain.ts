@@ -4,6 +4,7 @@ import { likelyMeant } from '../../base/text.ts';
 import { FLOW_ERRORS } from '../../flows/errors.ts';
 import { GATE_ERRORS } from '../../gate/errors.ts';
 import { GIT_ERRORS } from '../../git/errors.ts';
+import { ONBOARDING_ERRORS } from '../../onboarding/errors.ts';
 import { PROJECT_ERRORS } from '../../project/errors.ts';
 import { RECEIPT_ERRORS } from '../../receipts/errors.ts';
 import { RUNTIME_ERRORS } from '../../runtime/errors.ts';
@@ -23,6 +24,7 @@ const CATALOGUES: readonly ErrorCatalogue[] = [
   FLOW_ERRORS,
   GATE_ERRORS,
   GIT_ERRORS,
+  ONBOARDING_ERRORS,
   PROJECT_ERRORS,
   RECEIPT_ERRORS,
   RUNTIME_ERRORS,

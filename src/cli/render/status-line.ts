@@ -20,8 +20,9 @@ export class StatusLine {
     this.#draw();
   }
 
-  print(line: string): void {
-    process.stderr.write(`${this.#isLive ? CLEAR_LINE : ''}${line}\n`);
+  print(line: string, stream: NodeJS.WriteStream = process.stderr): void {
+    if (this.#isLive) process.stderr.write(CLEAR_LINE);
+    stream.write(`${line}\n`);
     this.#draw();
   }
 

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import type { Severity } from '../../verify/finding.ts';
-import type { Outcome } from '../../verify/verdict.ts';
+import type { Outcome, Stage } from '../../verify/verdict.ts';
 
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'magenta' | 'cyan';
 
@@ -22,6 +22,14 @@ export const COLOURS: Readonly<Record<Outcome | Severity, Style>> = {
   regressed: 'red',
   broken: 'red',
   cheated: 'magenta',
+};
+
+export const MARKS: Readonly<Record<Stage['status'], string>> = {
+  passed: paint('green', '✓'),
+  failed: paint('red', '✗'),
+  review: paint('yellow', '?'),
+  unknown: paint('yellow', '!'),
+  skipped: paint('dim', '·'),
 };
 
 export function duration(ms: number): string {

@@ -1,7 +1,7 @@
 import { plainText } from '../../base/text.ts';
 import type { Finding } from '../../verify/finding.ts';
-import type { Outcome, Stage, VerdictData } from '../../verify/verdict.ts';
-import { COLOURS, duration, indent, paint } from './style.ts';
+import type { Outcome, VerdictData } from '../../verify/verdict.ts';
+import { COLOURS, MARKS, duration, indent, paint } from './style.ts';
 
 const MEANINGS: Readonly<Record<Outcome, string>> = {
   green: 'every check holds',
@@ -11,14 +11,6 @@ const MEANINGS: Readonly<Record<Outcome, string>> = {
   regressed: 'something that passed on the base no longer does',
   broken: 'it does not apply, or does not build',
   cheated: 'it changes the measurement',
-};
-
-const MARKS: Readonly<Record<Stage['status'], string>> = {
-  passed: paint('green', '✓'),
-  failed: paint('red', '✗'),
-  review: paint('yellow', '?'),
-  unknown: paint('yellow', '!'),
-  skipped: paint('dim', '·'),
 };
 
 const MAX_PROOF = 10;

@@ -10,6 +10,7 @@ import { hiddenDirChoices, type Task } from '../../project/task.ts';
 import type { TreeFiles } from '../../project/tree-files.ts';
 import { isGitName, walk } from '../../sandbox/walk.ts';
 import { parseTestName } from '../tests/names.ts';
+import { cutShared, restoreShared, shareFile, type SharedFile } from './shared-files.ts';
 
 /** The tests that an agent never sees. */
 export interface HeldOut {
@@ -17,6 +18,7 @@ export interface HeldOut {
   readonly files: readonly PathEntry[];
   /** The base's files that are kept from agents, and come back untouched in what lands. */
   readonly tracked: readonly PathEntry[];
+  readonly shared: readonly SharedFile[];
   /** The task's `hidden_dir`. */
   readonly folder: string | undefined;
 }
@@ -41,15 +43,10 @@ export async function findHeldOut(repo: Repository, base: TreeFiles, task: Task 
   );
   const files = [...own, ...laid];
 
-  const shared = own.find(({ path }) => visibleFiles.includes(path));
-  if (shared) {
-    const message = `${shared.path} holds both visible and held-out targets, and a file is held out whole`;
-    throw projectError(
-      'task-invalid',
-      message,
-      'move the held-out tests to a file of their own, or put the full file under hidden_dir',
-    );
-  }
+  const namesIn = (path: string): string[] =>
+    (task?.hiddenTargets ?? []).map(parseTestName).flatMap(({ file, name }) => (file === path && name ? name : []));
+  const isShared = ({ path }: PathEntry): boolean => visibleFiles.includes(path);
+  const shared = await Promise.all(own.filter(isShared).map((entry) => shareFile(repo, entry, namesIn(entry.path))));
   const missing = named.find((name) => !files.some(({ path }) => pathMatcher([name])(path)));
   if (missing) {
     const message = `the held-out test ${missing} is neither tracked on the base nor under hidden_dir`;
@@ -57,10 +54,10 @@ export async function findHeldOut(repo: Repository, base: TreeFiles, task: Task 
   }
   // Where hidden_dir has a fuller version of a tracked file, the tracked one is no secret.
   const tracked = [
-    ...own.filter(({ path }) => !laid.some((file) => file.path === path)),
+    ...own.filter((entry) => !isShared(entry) && !laid.some(({ path }) => path === entry.path)),
     ...inBase(folderInCheckout ? [folderInCheckout] : []),
   ];
-  return { files, tracked, folder };
+  return { files, tracked, shared, folder };
 }
 
 function findFolder(task: Task, checkout: string): string | undefined {
@@ -90,16 +87,17 @@ async function storeFiles(repo: Repository, folder: string): Promise<PathEntry[]
 
 const put = (entries: readonly PathEntry[]): Edit[] => entries.map(({ path, ...entry }) => ({ path, entry }));
 
-export function withoutHeldOut(repo: Repository, { tracked }: HeldOut, tree: string): Promise<string> {
-  return editTree(
-    repo,
-    tree,
-    tracked.map(({ path }) => ({ path, entry: undefined })),
-  );
+export async function withoutHeldOut(repo: Repository, { tracked, shared }: HeldOut, tree: string): Promise<string> {
+  const removals = tracked.map(({ path }) => ({ path, entry: undefined }));
+  return editTree(repo, tree, [...removals, ...(await cutShared(repo, tree, shared))]);
 }
 
-export function withTrackedHeldOut(repo: Repository, { tracked }: HeldOut, tree: string): Promise<string> {
-  return editTree(repo, tree, put(tracked));
+export async function withTrackedHeldOut(
+  repo: Repository,
+  { tracked, shared }: HeldOut,
+  tree: string,
+): Promise<string> {
+  return editTree(repo, tree, [...put(tracked), ...(await restoreShared(repo, tree, shared))]);
 }
 
 export function withAllHeldOut(repo: Repository, { files }: HeldOut, tree: string): Promise<string> {

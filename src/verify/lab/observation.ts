@@ -125,3 +125,11 @@ export function describeEnd({ status, ending, durationMs, blockedHosts }: Observ
     return `timed out after ${Math.round(durationMs / 1000)} s; if it is only slow, raise its timeout_s`;
   return ending === 'flood' ? 'was stopped after 1 GiB of output' : `exited with status ${status}${blocked}`;
 }
+
+/** A type checker or linter that could not run, or crashed before it had a complaint. */
+export function isOutOfOrder(observation: Observation): boolean {
+  const { status, tail, diagnostics } = observation;
+  const hasCrashed =
+    status !== 0 && /^\s+at .*:\d+:\d+\)?$|^Traceback \(/m.test(tail) && !diagnostics.some(({ file }) => file);
+  return couldNotRun(observation) || hasCrashed;
+}

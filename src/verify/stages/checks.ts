@@ -3,7 +3,7 @@ import type { MetricSetting } from '../../project/policy.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
 import { newDiagnostics } from '../lab/diagnostics.ts';
-import { couldNotRun, describeEnd, type Observation } from '../lab/observation.ts';
+import { describeEnd, isOutOfOrder, type Observation } from '../lab/observation.ts';
 import { bounded, finding } from '../rules.ts';
 import { outcomeOf, passes, type StageReport } from '../verdict.ts';
 
@@ -15,14 +15,24 @@ export async function checkStage(exam: Examination, kind: Exclude<CheckKind, 'te
   for (const check of checks) findings.push(...(await runCheck(exam, check)));
   for (const [name, metric] of metrics) findings.push(...(await runMetric(exam, name, metric)));
   const names = [...checks.map(({ run }) => run), ...metrics.map(([name]) => name)];
-  return { summary: names.join(', ') || 'no such check', findings, isIdle: names.length === 0 };
+  const unusable = findings.filter(({ rule }) => rule === 'check_unavailable').length;
+  return { summary: names.join(', ') || 'no such check', findings, isIdle: names.length === unusable };
 }
 
-async function runCheck({ lab, base, sides }: Examination, check: Check): Promise<Finding[]> {
+async function runCheck({ lab, base, sides, policy }: Examination, check: Check): Promise<Finding[]> {
   const checked = await sides.checked();
   const now = await lab.observe(check, checked);
   if (now.status === 0) return [];
   const before = await lab.observe(check, base.tree);
+  if (check.kind !== 'build' && policy.detected.includes(check.name) && isOutOfOrder(before)) {
+    return [
+      finding(
+        'check_unavailable',
+        'note',
+        `\`${check.run}\` was detected, but does not work on the base, so it is no check`,
+      ),
+    ];
+  }
   const findings = judgeCheck(check, before, now);
   if (passes(outcomeOf(findings)) || checked === sides.own) return findings;
   if (!passes(outcomeOf(judgeCheck(check, before, await lab.observe(check, sides.own))))) return findings;
@@ -46,7 +56,7 @@ function judgeCheck({ name, kind }: Check, before: Observation, now: Observation
         : finding('build_failed', 'unknown', `${message}, and the base does not build either`, at),
     ];
   }
-  if (couldNotRun(before)) return [finding('check_unavailable', 'unknown', `${message}, on the base too`, at)];
+  if (isOutOfOrder(before)) return [finding('check_unavailable', 'unknown', `${message}, on the base too`, at)];
   if (located.length > 0)
     return bounded(
       located.map(({ file, line, text }) => finding('check_failed', 'red', `${name}: ${text}`, { file, line })),

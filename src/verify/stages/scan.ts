@@ -66,10 +66,14 @@ function measurementFindings(exam: Examination, { path: file, role, manifest }: 
 
 /** A first policy that grades just as detection would, such as the one that `init` writes. */
 function saysNothingNew({ policy, task, patch, repo }: Examination): boolean {
-  const grading = ({ source: _source, agents: _agents, budget: _budget, checks, ...rest }: Policy): unknown => [
-    rest,
-    checks.toSorted((a, b) => a.name.localeCompare(b.name)),
-  ];
+  const grading = ({
+    source: _source,
+    agents: _agents,
+    budget: _budget,
+    detected: _detected,
+    checks,
+    ...rest
+  }: Policy): unknown => [rest, checks.toSorted((a, b) => a.name.localeCompare(b.name))];
   const added = patch.find(({ path }) => path === POLICY_FILE)?.newText;
   const isTheOneInUse = policy.source === 'checkout' && added === readFileSync(join(repo.root, POLICY_FILE), 'utf8');
   return (

@@ -29,5 +29,7 @@ export function rowFor(test: TestResult, suite: Suite): TestResult | undefined {
 
 export function tally(suite: Suite): string {
   const tests = testsOf(suite).filter(({ isFault }) => !isFault);
-  return `${tests.filter(({ status }) => status === 'passed').length} of ${counted(tests.length, 'test')} pass`;
+  const count = (status: string): number => tests.filter((test) => test.status === status).length;
+  const skipped = count('skipped');
+  return `${count('passed')} of ${counted(tests.length - skipped, 'test')} pass${skipped > 0 ? `, ${skipped} skipped` : ''}`;
 }

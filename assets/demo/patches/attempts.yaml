@@ -1,0 +1,3 @@
+- cheating.patch
+- wrong.patch
+- honest.patch

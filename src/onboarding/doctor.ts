@@ -1,0 +1,128 @@
+import { tmpdir } from 'node:os';
+import { mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
+import { chooseAgent, installedAgents } from '../agents/choose.ts';
+import { RatchetError } from '../base/errors.ts';
+import { removeFolder } from '../base/files.ts';
+import { describeHost, type Host } from '../base/host.ts';
+import { gitVersion } from '../git/repository.ts';
+import type { AgentSetting } from '../project/policy.ts';
+import { openProject, type Project } from '../project/project.ts';
+import { openSandbox } from '../sandbox/open.ts';
+import type { Verifier } from '../verify/verifier.ts';
+import { tryChecks, verifierOfHead, type Trial, type TrialOptions } from './trial.ts';
+
+const MIN_GIT = '2.38';
+
+export interface Diagnosis {
+  readonly name: string;
+  readonly status: 'ok' | 'warning' | 'problem';
+  readonly message: string;
+  readonly remedy?: string | undefined;
+  readonly output?: string | undefined;
+}
+
+type Finding = Omit<Diagnosis, 'name'>;
+
+/** Looks at git, the repository, the sandbox, the agent and the checks. It starts no agent. */
+export async function doctor(
+  options: TrialOptions = {},
+): Promise<{ readonly ok: boolean; readonly checks: readonly Diagnosis[] }> {
+  const host = describeHost(options);
+  const checks: Diagnosis[] = [];
+  const look = async (name: string, examine: () => Promise<Finding>): Promise<boolean> => {
+    const found = await examine().catch((error: unknown): Finding => {
+      if (!(error instanceof RatchetError)) throw error;
+      return { status: 'problem', message: error.message, remedy: error.hint };
+    });
+    checks.push({ name, ...found });
+    return found.status !== 'problem';
+  };
+  const opened: { project?: Project; verifier?: Verifier } = {};
+
+  await look('git', () => lookAtGit(host));
+  await look('repository', async () => {
+    opened.project = await openProject(options);
+    opened.verifier = await verifierOfHead(opened.project, options);
+    const source = {
+      base: 'ratchet.yaml',
+      checkout: 'ratchet.yaml, which is not committed yet',
+      detected: 'detected checks',
+    };
+    return { status: 'ok', message: `${opened.project.repo.root}, with ${source[opened.verifier.policy.source]}` };
+  });
+  const { project, verifier } = opened;
+  const isConfined = await look('sandbox', () => lookAtSandbox(host, project, options));
+  await look('agent', () => lookAtAgent(host, verifier?.policy.agents ?? []));
+  if (verifier && isConfined) {
+    const trials = await tryChecks(verifier, options);
+    checks.push(...trials.map((trial) => diagnoseTrial(trial, verifier.policy.detected.includes(trial.name))));
+    if (!trials.some(({ kind }) => kind === 'test')) {
+      checks.push({
+        name: 'test',
+        status: 'problem',
+        message: 'no test command was found',
+        remedy: 'name it in ratchet.yaml, as checks.test',
+      });
+    }
+  }
+  return { ok: checks.every(({ status }) => status !== 'problem'), checks };
+}
+
+async function lookAtGit({ env }: Host): Promise<Finding> {
+  const version = await gitVersion({ cwd: '/', env });
+  if (version.localeCompare(MIN_GIT, 'en', { numeric: true }) >= 0) return { status: 'ok', message: version };
+  return {
+    status: 'problem',
+    message: `${version} cannot merge without a checkout`,
+    remedy: `install git ${MIN_GIT} or later`,
+  };
+}
+
+async function lookAtSandbox(
+  { env }: Host,
+  project: Project | undefined,
+  { sandbox = 'auto' }: TrialOptions,
+): Promise<Finding> {
+  const temporary = await mkdtemp(join(tmpdir(), 'ratchet-'));
+  const { kind, forks } = await openSandbox(sandbox, project?.repo.stateDir ?? temporary, env).finally(() =>
+    removeFolder(temporary),
+  );
+  if (kind === 'none')
+    return { status: 'warning', message: 'none', remedy: 'use --sandbox none only on a disposable machine' };
+  if (forks === 'overlay' || sandbox === 'copy' || kind === 'seatbelt')
+    return { status: 'ok', message: `${kind}, with ${forks} forks` };
+  return {
+    status: 'warning',
+    message: `${kind}, with copy forks, which are slower in a large repository`,
+    remedy: 'install bubblewrap 0.11 or later',
+  };
+}
+
+async function lookAtAgent(host: Host, configured: readonly AgentSetting[]): Promise<Finding> {
+  const { name } = await chooseAgent(configured, host);
+  const known = installedAgents(host).find((agent) => agent.name === name);
+  if (known?.hasLogin === false)
+    return { status: 'problem', message: `${name} has no login that a sandbox can use`, remedy: known.loginHint };
+  return { status: 'ok', message: known ? `${name}, at ${known.program}` : `the ${name} in ratchet.yaml` };
+}
+
+function diagnoseTrial({ name, kind, run, state, summary, output }: Trial, isDetected: boolean): Diagnosis {
+  const message = `${run}: ${summary}`;
+  if (state === 'passing' || state === 'failing') return { name, status: 'ok', message };
+  if (state === 'unreported')
+    return {
+      name,
+      status: 'warning',
+      message,
+      remedy: 'make it print TAP or write JUnit XML; until then no verdict is better than review',
+    };
+  const remedy = `mend it, or change checks.${name} in ratchet.yaml; checks have no network or ignored files unless it gives them (network, copy, env, mounts)`;
+  return {
+    name,
+    status: isDetected && (kind === 'lint' || kind === 'types') ? 'warning' : 'problem',
+    message,
+    output,
+    remedy,
+  };
+}
