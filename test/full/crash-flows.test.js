@@ -45,12 +45,16 @@ test.each([
     const inspect = ({ signal, status, stderr }) =>
       expect(signal ?? (status === 0 || stderr)).toBeOneOf(['SIGKILL', true]);
     const { durationMs } = await timed(() => runFlow(flow).ended);
-    await killRepeatedly({ seed: kills, kills, withinMs: durationMs, marker, launch: () => runFlow(flow), inspect });
+    const plan = { withinMs: durationMs, marker, launch: () => runFlow(flow), inspect };
+    await killRepeatedly({ ...plan, seed: kills, kills });
+    // Under load the kills come early, so they go on until they have crossed several whole passes.
+    for (let seed = 1; (await flow.status()).pass <= 3; seed++) {
+      await killRepeatedly({ ...plan, seed, kills: 5, withinMs: 2 * durationMs });
+    }
 
     expect((await runFlow(flow).ended).status).toBe(0);
     const { pass, cursors } = await flow.status();
     const windows = flow.lines('reply').map((line) => line.split(' ').slice(1));
-    expect(pass).toBeGreaterThan(3);
     expect(flow.lines('publish')).toHaveLength(pass);
     expect(windows).toEqual(
       Array.from({ length: Number(cursors.mail) }, (_, from) => [String(from || ''), String(from + 1)]),

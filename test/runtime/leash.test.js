@@ -24,11 +24,12 @@ function leashed(command, leftMs, onOutput) {
     { watchDeadline },
     { argv: ['sh', '-c', command], cwd, env: { PATH: process.env.PATH } },
   );
-  return { cwd, result: capture(running, { timeoutMs: 60_000, onOutput: () => onOutput?.(setLeft) }) };
+  return { cwd, running, result: capture(running, { timeoutMs: 60_000, onOutput: () => onOutput?.(setLeft) }) };
 }
 
-test('a command keeps its status and all of its output', async () => {
-  const { status, stdout, stderr } = await leashed('seq 200000; echo bad >&2; exit 3', 60_000).result;
+test('a command keeps its status and all of its output, however slowly that is read', async () => {
+  const dawdle = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30);
+  const { status, stdout, stderr } = await leashed('seq 200000; echo bad >&2; exit 3', 60_000, dawdle).result;
   expect({ status, stderr, last: stdout.slice(-7) }).toEqual({ status: 3, stderr: 'bad\n', last: '200000\n' });
 });
 
@@ -50,4 +51,18 @@ test('what a command leaves running ends with it', async () => {
   const command = `mkfifo up; setsid sh -c 'echo >up; sleep ${seconds}' >/dev/null 2>&1 & cat up`;
   expect((await leashed(command, 60_000).result).status).toBe(0);
   await expect.poll(() => processesWith(seconds), { timeout: 10_000 }).toEqual([]);
+});
+
+test('output that nobody reads does not keep a command alive past its lease', async () => {
+  const marker = uniqueSleep();
+  const stall = (setLeft) => {
+    if (running.stdout.isPaused()) return;
+    running.stdout.pause();
+    setLeft(500);
+  };
+  const { running, result } = leashed(`yes ${marker}`, 60_000, stall);
+  await expect.poll(() => running.stdout.isPaused(), { timeout: 10_000 }).toBe(true);
+  await expect.poll(() => processesWith(marker), { timeout: 10_000 }).toEqual([]);
+  running.stdout.destroy();
+  expect((await result).status).toBe(137);
 });

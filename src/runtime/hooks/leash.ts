@@ -1,6 +1,6 @@
 // Runs one command for Ratchet, and ends all of its processes when Ratchet dies or fails to renew its lease.
 // It is a process of its own because a paused Ratchet can stop nothing.
-import { createWriteStream } from 'node:fs';
+import { Socket } from 'node:net';
 import { finished } from 'node:stream/promises';
 import { msSince, systemClock, type Moment } from '../../base/clock.ts';
 import { randomId } from '../../base/digest.ts';
@@ -25,9 +25,9 @@ async function supervise(start: LeashStart): Promise<number> {
   const mark = `RATCHET_STEP_${randomId(8)}`;
   const running = startProcess({ argv: start.argv, cwd: start.cwd, env: { ...start.env, [mark]: '1' } });
   running.stdin.end();
-  // `process.stdout` would block this process while a paused Ratchet reads nothing.
+  // Sockets of its own never block this process while a paused Ratchet reads nothing, and can be waited for.
   const copies = [running.stdout, running.stderr].map((from, index) =>
-    from.pipe(createWriteStream('', { fd: index + 1, autoClose: false })).on('error', () => from.resume()),
+    from.pipe(new Socket({ fd: index + 1, readable: false })).on('error', () => from.resume()),
   );
   const watch = (): void => {
     if (mayRun(start)) return;
