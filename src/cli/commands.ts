@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
 import { SANDBOX_CHOICES } from '../sandbox/confinement.ts';
 import type { Context } from './context.ts';
 
@@ -22,20 +22,8 @@ export function sandboxOption(): Option {
     .default('auto');
 }
 
-/** Every command's name and flags. Its code loads only when it runs. */
-export function defineCommands(program: Command, bind: Bind): void {
-  program
-    .option('--repo <dir>', 'a folder in the repository (default: the current one)')
-    .option('--json', 'print the result as JSON')
-    .configureHelp({ showGlobalOptions: true });
-  const add = (usage: string, summary: string, load: Load, parent = program): Command =>
-    parent.command(usage).description(summary).action(bind(load));
-
-  program.commandsGroup('The main job:');
-  add('run', 'have an agent reach a goal, or fix the failing tests', () => import('./commands/run.ts'))
-    .argument('[goal]', 'what you want, in words', words)
-    .option('--task <file>', 'a task file, in place of a goal')
-    .option('--base <ref>', 'start from this commit (default: HEAD, with nothing uncommitted)')
+function withAgentFlags(command: Command): Command {
+  return command
     .addOption(
       new Option('--agent <name>', 'claude, codex, gemini, opencode or copilot').conflicts(['agentCmd', 'scripted']),
     )
@@ -47,6 +35,27 @@ export function defineCommands(program: Command, bind: Bind): void {
     .option('--scripted <file>', 'prepared patches, in place of an agent')
     .option('--max-attempts <n>', 'at most this many attempts', wholeNumber)
     .addOption(sandboxOption());
+}
+
+/** Every command's name and flags. Its code loads only when it runs. */
+export function defineCommands(program: Command, bind: Bind): void {
+  program
+    .option('--repo <dir>', 'a folder in the repository (default: the current one)')
+    .option('--json', 'print the result as JSON')
+    .configureHelp({ showGlobalOptions: true });
+  const add = (usage: string, summary: string, load: Load, parent = program): Command =>
+    parent.command(usage).description(summary).action(bind(load));
+
+  program.commandsGroup('The main job:');
+  const runCommand = add(
+    'run',
+    'have an agent reach a goal, or fix the failing tests',
+    () => import('./commands/run.ts'),
+  )
+    .argument('[goal]', 'what you want, in words', words)
+    .option('--task <file>', 'a task file, in place of a goal')
+    .option('--base <ref>', 'start from this commit (default: HEAD, with nothing uncommitted)');
+  withAgentFlags(runCommand);
   add('diff [run]', 'show what waits at the gate', () => import('./commands/diff.ts'));
   add('approve [run]', 'land it on the branch that it started from', () => import('./commands/approve.ts')).option(
     '--commit <id>',
@@ -88,5 +97,21 @@ export function defineCommands(program: Command, bind: Bind): void {
     '--key <key>',
     'trust only this public key, or the one in this file',
   );
+  const flow = program.command('flow').description('recurring work made of command, agent and human steps');
+  const addToFlow = (name: 'run' | 'status' | 'check' | 'settle', summary: string): Command =>
+    add(`${name} <file>`, summary, async () => ({ default: (await import('./commands/flow.ts'))[name] }), flow);
+  withAgentFlags(addToFlow('run', 'resume the flow, or run it anew')).option(
+    '--restart',
+    'give up an unfinished pass first',
+  );
+  addToFlow('status', 'show where it stands').option(
+    '--max-age <time>',
+    'fail unless it completed within this time, such as 26h',
+  );
+  addToFlow('check', 'list the faults in its file');
+  addToFlow('settle', 'say whether an effect landed, or answer a human step')
+    .argument('<step>', 'the step’s id')
+    .addArgument(new Argument('<answer>').choices(['present', 'absent', 'yes', 'no']))
+    .option('--note <text>', 'goes with the answer to the steps that need it');
   add('explain [code]', 'explain a rule or an error', () => import('./commands/explain.ts'));
 }

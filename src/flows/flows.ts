@@ -1,5 +1,6 @@
 import { openProject, type ProjectOptions } from '../project/project.ts';
 import { ownerAt } from '../runtime/lease.ts';
+import { agentRuns, type AgentOptions } from './agent-runs.ts';
 import { commandsIn } from './commands.ts';
 import { homeOf } from './home.ts';
 import { loadFlow } from './load.ts';
@@ -12,11 +13,9 @@ export interface FlowOptions extends ProjectOptions {
   readonly file: string;
 }
 
-export interface RunFlowOptions extends FlowOptions {
+export interface RunFlowOptions extends FlowOptions, AgentOptions {
   /** Gives up an unfinished pass and begins a new one. */
   readonly restart?: boolean | undefined;
-  /** Starts or resumes the run of an agent step. */
-  readonly pursue: FlowWorld['pursue'];
   readonly onProgress?: (progress: FlowProgress) => void;
 }
 
@@ -28,7 +27,7 @@ export async function runFlow(options: RunFlowOptions): Promise<FlowStatus> {
   const world: FlowWorld = {
     ...(await homeOf(project, flow)),
     execute: commandsIn(project, report),
-    pursue: options.pursue,
+    pursue: agentRuns(project, flow, options),
     report,
   };
   return drivePass(flow, world, options.restart ?? false);

@@ -27,7 +27,7 @@ export interface RunStanding {
   readonly state: 'approved' | 'green' | 'review' | 'rejected' | 'failed';
 }
 
-export interface AgentWork {
+interface AgentWork {
   readonly task: string;
   /** The run that this step began earlier, to be resumed. */
   readonly run: string | undefined;

@@ -8,11 +8,9 @@ import type { Flow, FlowStep } from './flow.ts';
 import type { FlowHome } from './ports.ts';
 import { settleCommand } from './status.ts';
 
-export const ANSWERS = ['present', 'absent', 'yes', 'no'] as const;
-
 export interface Settlement {
   readonly step: string;
-  readonly answer: (typeof ANSWERS)[number];
+  readonly answer: 'present' | 'absent' | 'yes' | 'no';
   /** Goes with a `yes` to the steps that need this one. */
   readonly note?: string | undefined;
 }

@@ -1,21 +1,11 @@
-import { fileURLToPath } from 'node:url';
-import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
 import { repoWithFlow } from '../flows/support.js';
 import { addRemote } from '../runtime/support.js';
+import { RATCHET } from '../support/cli.js';
 import { processesWith, uniqueSleep } from '../support/processes.js';
 import { eventually, killRepeatedly, start, timed } from './crash-support.js';
 
-const PROGRAM = fileURLToPath(new URL('../../dist/test/flow.js', import.meta.url));
-buildSync({
-  entryPoints: [fileURLToPath(new URL('crash-flow-program.js', import.meta.url))],
-  outfile: PROGRAM,
-  bundle: true,
-  packages: 'external',
-  format: 'esm',
-  platform: 'node',
-});
-const runFlow = (flow) => start(flow, [PROGRAM]);
+const runFlow = (flow) => start(flow, [RATCHET, 'flow', 'run', 'flow.yaml']);
 
 /** A step that lands one line in the file named for it, and is not harmless to repeat. */
 function effect(id, run, more) {

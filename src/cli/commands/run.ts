@@ -5,7 +5,7 @@ import { usageError } from '../errors.ts';
 import { reportRun, showProgress } from '../render/run.ts';
 import { withStatus } from '../render/status-line.ts';
 
-interface Flags extends Pick<RunOptions, 'base' | 'maxAttempts' | 'sandbox'> {
+export interface Flags extends Pick<RunOptions, 'base' | 'maxAttempts' | 'sandbox'> {
   readonly task?: string;
   readonly agent?: string;
   readonly agentCmd?: string;
@@ -23,7 +23,7 @@ export default async function runCommand(context: Context, flags: Flags, goal?: 
   return reportRun(context, result);
 }
 
-function agentOf({ agent, agentCmd, scripted }: Flags): AgentChoice | undefined {
+export function agentOf({ agent, agentCmd, scripted }: Flags): AgentChoice | undefined {
   if (agentCmd !== undefined) return { command: agentCmd };
   return scripted === undefined ? agent : { scripted };
 }
