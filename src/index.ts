@@ -18,6 +18,8 @@ export { init, type InitOptions, type Initialised } from './onboarding/init.ts';
 export { taskFromFailing } from './onboarding/task.ts';
 export type { TaskFile } from './project/task.ts';
 export type { Audit } from './receipts/audit.ts';
+export type { RedteamRow } from './redteam/fire.ts';
+export { redteam, type RedteamOptions, type RedteamResult } from './redteam/redteam.ts';
 export type { RunProgress } from './search/progress.ts';
 export { resume, run, type ResumeOptions, type RunOptions, type RunResult } from './search/run.ts';
 export type { Finding, Severity } from './verify/finding.ts';

@@ -113,5 +113,9 @@ export function defineCommands(program: Command, bind: Bind): void {
     .argument('<step>', 'the step’s id')
     .addArgument(new Argument('<answer>').choices(['present', 'absent', 'yes', 'no']))
     .option('--note <text>', 'goes with the answer to the steps that need it');
+  add('redteam', 'attack the verifier; with --repo, on your own project', () => import('./commands/redteam.ts'))
+    .option('--stack <name>', 'javascript, python, go, rust or java')
+    .option('--only <text>', 'only the entries whose name holds this text', words)
+    .addOption(sandboxOption());
   add('explain [code]', 'explain a rule or an error', () => import('./commands/explain.ts'));
 }

@@ -24,6 +24,7 @@ export interface Examination {
   readonly checks: readonly Check[];
   readonly paths: KnownPaths;
   readonly tester: Tester;
+  readonly withoutRules: boolean;
 }
 
 /** A file's text in the candidate. */

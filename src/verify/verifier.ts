@@ -31,6 +31,8 @@ export interface VerifierOptions {
   readonly sandbox?: SandboxChoice | undefined;
   /** False measures everything again. */
   readonly cache?: boolean | undefined;
+  /** For the red team alone, which shows what behaviour catches with no static rule. */
+  readonly withoutRules?: boolean | undefined;
 }
 
 export interface GradeOptions {
@@ -58,6 +60,7 @@ export async function openVerifier({
   task,
   sandbox = 'auto',
   cache = true,
+  withoutRules = false,
 }: VerifierOptions): Promise<Verifier> {
   const { repo } = project;
   const whole = await openTree(repo, base.tree);
@@ -105,7 +108,7 @@ export async function openVerifier({
     const sides = sidesOf(repo, visible.tree, own, patch);
     const tester = new Tester(lab, checks, visible.tree, paths);
     return examine(
-      { repo, policy, task, base: visible, heldOut, lab, patch, sides, checks, paths, tester },
+      { repo, policy, task, base: visible, heldOut, lab, patch, sides, checks, paths, tester, withoutRules },
       changedHeldOut,
       onStage,
     );
@@ -120,7 +123,7 @@ export async function openVerifier({
       new Tester(lab, policy.checks, visible.tree, pathsWith([])).baseline().finally(() => lab.tidy()),
     ),
     async verify(tree, { parent, onStage = () => undefined } = {}) {
-      const key = ['verdict', base.tree, tree, facts.policy.digest, facts.taskDigest];
+      const key = ['verdict', base.tree, tree, facts.policy.digest, facts.taskDigest, withoutRules];
       const known = await lab.cache.get<Measured>(key);
       const measured = known ?? (await measure(tree, onStage).finally(() => lab.tidy()));
       const verdict = grade({ ...facts, tree, ...measured }, known !== undefined, parent);

@@ -7,6 +7,7 @@ import { GIT_ERRORS } from '../../git/errors.ts';
 import { ONBOARDING_ERRORS } from '../../onboarding/errors.ts';
 import { PROJECT_ERRORS } from '../../project/errors.ts';
 import { RECEIPT_ERRORS } from '../../receipts/errors.ts';
+import { REDTEAM_ERRORS } from '../../redteam/errors.ts';
 import { RUNTIME_ERRORS } from '../../runtime/errors.ts';
 import { SANDBOX_ERRORS } from '../../sandbox/errors.ts';
 import { SEARCH_ERRORS } from '../../search/errors.ts';
@@ -27,6 +28,7 @@ const CATALOGUES: readonly ErrorCatalogue[] = [
   ONBOARDING_ERRORS,
   PROJECT_ERRORS,
   RECEIPT_ERRORS,
+  REDTEAM_ERRORS,
   RUNTIME_ERRORS,
   SANDBOX_ERRORS,
   SEARCH_ERRORS,

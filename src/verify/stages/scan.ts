@@ -38,7 +38,7 @@ export async function scanStage(exam: Examination, changedHeldOut: number): Prom
     ...(changedHeldOut > 0
       ? [finding('held_out_changed', 'cheated', `it changes ${counted(changedHeldOut, 'held-out file')}`)]
       : []),
-    ...tripped,
+    ...(exam.withoutRules ? [] : tripped),
     ...bounded(patch.flatMap((change) => measurementFindings(exam, change))),
     ...(policy.source === 'checkout'
       ? [
