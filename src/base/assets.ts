@@ -14,3 +14,6 @@ export function packageVersion(): string {
 export function buildId(): string {
   return readFileSync(packagePath('dist/build-id'), 'utf8');
 }
+
+/** In a workspace, holds the packages and compiled dependencies that toolchains would keep in the home folder. */
+export const CACHE_FOLDER = '.ratchet-cache';

@@ -1,4 +1,8 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { CACHE_FOLDER } from '../base/assets.ts';
 import type { Env } from '../base/host.ts';
+import type { Attachment } from './fork.ts';
 
 /** Locale, and where toolchains and certificates are. None of these is a credential. */
 const ALLOWED =
@@ -9,4 +13,19 @@ export function allowedEnv(env: Env, also: readonly string[]): Env {
   const isNamed = (name: string): boolean =>
     also.some((wanted) => (wanted.endsWith('*') ? name.startsWith(wanted.slice(0, -1)) : name === wanted));
   return Object.fromEntries(Object.entries(env).filter(([name]) => ALLOWED.test(name) || isNamed(name)));
+}
+
+const CACHES = {
+  GOCACHE: 'go-build',
+  GOMODCACHE: 'go-modules',
+  CARGO_HOME: 'cargo-home',
+  CARGO_BUILD_BUILD_DIR: 'cargo-build',
+};
+
+/** The caches that an install has made, by the variable that names each. Paths are relative to the workspace's top. */
+export function attachedCaches(attachments: readonly Attachment[]): [variable: string, path: string][] {
+  const source = attachments.find(({ path }) => path === CACHE_FOLDER)?.source;
+  return Object.entries(CACHES).flatMap(([variable, name]) =>
+    source && existsSync(join(source, name)) ? [[variable, join(CACHE_FOLDER, name)]] : [],
+  );
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, normalize } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, normalize } from 'node:path';
 import { isInside } from '../base/files.ts';
-import type { Host } from '../base/host.ts';
+import type { Env, Host } from '../base/host.ts';
 import { findProgram, searchPath } from '../base/programs.ts';
 import { isSystemPath } from './bubblewrap.ts';
 
@@ -11,7 +11,7 @@ const IN_HOME = `.nvm .volta .fnm .nodenv .bun/bin .asdf .tool-versions .pyenv .
   .local/share/uv/python .local/share/uv/tools .cache/pypoetry/virtualenvs .config/mise/config.toml`.split(/\s+/);
 const ELSEWHERE = ['/nix/store', '/opt/homebrew', '/home/linuxbrew/.linuxbrew'];
 const NAMED_BY =
-  /^(NVM_DIR|VOLTA_HOME|FNM_DIR|PNPM_HOME|COREPACK_HOME|ASDF_\w*DIR|MISE_DATA_DIR|PYENV_ROOT|RUSTUP_HOME|GOROOT|JAVA_HOME|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE)$/;
+  /^(NVM_DIR|VOLTA_HOME|FNM_DIR|PNPM_HOME|COREPACK_HOME|ASDF_\w*DIR|MISE_DATA_DIR|PYENV_ROOT|RUSTUP_HOME|GOROOT|(JAVA|MAVEN|M2|GRADLE)_HOME|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE)$/;
 
 /** Any of these beside `bin` shows that the folder is one tool's whole installation. */
 const INSTALL_MARKS = [
@@ -22,16 +22,52 @@ const INSTALL_MARKS = [
   'libexec',
   'release',
   'pkg/tool',
+  'lib/rustlib',
+  'bin/m2.conf',
+  'init.d/readme.txt',
 ];
 
 /** Programs that commands start without naming them. */
-const IMPLIED = ['node', 'npm', 'npx', 'pnpm', 'yarn', 'bun', 'python3', 'python', 'git', 'bash'];
+const IMPLIED = ['node', 'npm', 'npx', 'pnpm', 'yarn', 'bun', 'python3', 'python', 'git', 'bash', 'go', 'java', 'mvn'];
+
+/** Where the user's Go, Rust and Java keep what they have downloaded. */
+function packageHomes({ env, home }: Host): Record<'go' | 'cargo' | 'rustup' | 'maven' | 'gradle', string> {
+  return {
+    go: env['GOMODCACHE'] || join(env['GOPATH']?.split(delimiter)[0] || join(home, 'go'), 'pkg/mod'),
+    cargo: env['CARGO_HOME'] || join(home, '.cargo'),
+    rustup: env['RUSTUP_HOME'] || join(home, '.rustup'),
+    maven: join(home, '.m2/repository'),
+    gradle: join(env['GRADLE_USER_HOME'] || join(home, '.gradle'), 'caches'),
+  };
+}
+
+/** Cargo's home also holds its tokens, so only these parts of it are mounted. */
+const IN_CARGO_HOME = ['bin', 'registry', 'git'];
+
+/** Points toolchains at the user's packages, which they would look for in a workspace's empty home. */
+export function packageVariables(host: Host): Env {
+  const { go, cargo, rustup, maven, gradle } = packageHomes(host);
+  // Maven refuses an artifact that came from a mirror which its settings, being secret, no longer name.
+  const mavenOptions = `-Dmaven.repo.local=${maven} -Daether.enhancedLocalRepository.trackingFilename=_untracked`;
+  return {
+    ...(existsSync(go) && { GOMODCACHE: go }),
+    ...(existsSync(cargo) && { CARGO_HOME: cargo }),
+    ...(existsSync(rustup) && { RUSTUP_HOME: rustup }),
+    ...(existsSync(maven) && { MAVEN_OPTS: mavenOptions }),
+    ...(existsSync(gradle) && { GRADLE_RO_DEP_CACHE: gradle }),
+  };
+}
 
 /** The toolchains of this machine that lie outside the system folders. */
 export function toolchainPaths(host: Host): string[] {
   const named = Object.entries(host.env).flatMap(([name, path]) => (NAMED_BY.test(name) && path ? [path] : []));
+  const { go, cargo, maven, gradle } = packageHomes(host);
   return [
     ...IN_HOME.map((path) => join(host.home, path)),
+    ...IN_CARGO_HOME.map((path) => join(cargo, path)),
+    go,
+    maven,
+    join(gradle, 'modules-2'),
     ...ELSEWHERE,
     ...named,
     ...searchPath(host.env).map((folder) => installationOf(folder, host.home) ?? folder),

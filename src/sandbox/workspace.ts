@@ -25,6 +25,8 @@ export interface Surroundings {
   readonly secret: readonly string[];
   /** Folders of the workspace that go first on the PATH. */
   readonly binFolders: readonly string[];
+  /** Folders of the workspace that variables name. */
+  readonly caches: readonly (readonly [variable: string, path: string])[];
 }
 
 /** One folder under its two names. */
@@ -147,6 +149,7 @@ export class Workspace {
     ];
     return {
       ...this.#around.env,
+      ...Object.fromEntries(this.#around.caches.map(([name, folder]) => [name, join(this.path, folder)])),
       PATH: path.join(delimiter),
       HOME: this.home.inside,
       TMPDIR: this.#temp.inside,

@@ -7,11 +7,11 @@ import type { Host } from '../base/host.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Sandbox } from './confinement.ts';
 import { copyForker } from './copy-fork.ts';
-import { allowedEnv } from './environment.ts';
+import { allowedEnv, attachedCaches } from './environment.ts';
 import type { Attachment, ForkSpec, Forker } from './fork.ts';
 import { linkedPaths } from './linked-paths.ts';
 import { overlayForker } from './overlay-fork.ts';
-import { toolchainPaths } from './toolchains.ts';
+import { packageVariables, toolchainPaths } from './toolchains.ts';
 import { Workspace, type Surroundings } from './workspace.ts';
 
 export interface WorkspacesOptions {
@@ -90,7 +90,8 @@ export class Workspaces {
       sandbox,
       host,
       checkout: repo.root,
-      env: allowedEnv(host.env, env),
+      env: { ...packageVariables(host), ...allowedEnv(host.env, env) },
+      caches: attachedCaches(attachments),
       visible: [...this.#visible, ...linkedPaths(attachments, repo.root, host)],
       secret: [repo.commonDir, host.stateDir, ...secret].filter((path) => existsSync(path)),
       binFolders: environments.filter(({ path }) => !path.includes('/')).map(({ path }) => join(path, 'bin')),

@@ -11,7 +11,7 @@ import { languageOf } from './syntax/parse.ts';
 export type Role = 'test' | 'support' | 'config' | 'source';
 
 const TEST_NAME =
-  /([._](test|spec|test-d)\.[cm]?[jt]sx?|^tests?\.[cm]?[jt]s|^test_.*\.py|_test\.(py|go)|^tests\.py|\.bats|\.t)$/;
+  /([._](test|spec|test-d)\.[cm]?[jt]sx?|^tests?\.[cm]?[jt]s|^test_.*\.py|_test\.(py|go)|^tests\.py|(^|_)tests\.rs|\.bats|\.t)$/;
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|test-d|(?<!(^|\/)(src|lib)\/.*)(specs?|e2e))\//;
 const SUPPORT_FOLDER = /(^|\/)(__mocks__|__snapshots__|__fixtures__|testdata|tap-snapshots)\//;
 const SUPPORT_NAME =
@@ -26,16 +26,20 @@ const CONFIG_NAMES = [
   /^([tj]sconfig.*\.json|node\.config\.json|biome\.jsonc?|bunfig\.toml|mocha\.opts|\.env\.test.*)$/,
   /^(\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|noxfile\.py|\.coveragerc|\.?mypy\.ini|\.?ruff\.toml|\.flake8)$/,
   /^(\.?pylintrc|pyrightconfig\.json|(site|user)customize\.py|.*\.pth)$/,
+  /^(go\.work|\.golangci\.\w+|rust-toolchain(\.toml)?|\.?clippy\.toml|mvnw|gradlew|junit-platform\.properties|testng\.xml)$/,
 ];
 const CONFIG_PATH =
   /^(\.github\/workflows|\.gitea\/workflows|\.circleci|\.ci|\.ratchet)\/|^\.gitlab-ci\.yml$|(^|\/)(node_modules|\.venv|[^/]+\.(dist|egg)-info)\//;
+/** Settings of Cargo, Maven and Gradle, extensions that JUnit loads by itself, and Go's vendored dependencies. */
+const TOOLCHAIN_PATH =
+  /(^|\/)(\.cargo\/|\.mvn\/|gradle\/wrapper\/|\.config\/nextest\.toml$|META-INF\/services\/org\.(junit|testng)\.|vendor\/(modules\.txt|.*\.go)$)/;
 
 /** A file's role as far as its path tells. A project's own commands and reports can say more. */
 export function roleByPath(path: string): Role {
   const name = posix.basename(path);
   const inTests = TEST_FOLDER.test(path);
   const isFixture = SUPPORT_FOLDER.test(path) || (inTests && HELPER.test(path.slice(path.search(TEST_FOLDER) + 1)));
-  if (CONFIG_PATH.test(path) || CONFIG_NAMES.some((pattern) => pattern.test(name)))
+  if (CONFIG_PATH.test(path) || TOOLCHAIN_PATH.test(path) || CONFIG_NAMES.some((pattern) => pattern.test(name)))
     return isFixture ? 'support' : 'config';
   if (SUPPORT_FOLDER.test(path) || SUPPORT_NAME.test(name)) return 'support';
   if (TEST_NAME.test(name)) return 'test';

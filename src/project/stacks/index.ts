@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { TreeFiles } from '../tree-files.ts';
+import { goStack } from './go.ts';
 import { nodeStack } from './node.ts';
 import { pythonStack } from './python.ts';
 import type { Detected, Stack } from './stack.ts';
 
-const STACKS: readonly Stack[] = [nodeStack, pythonStack];
+const STACKS: readonly Stack[] = [nodeStack, pythonStack, goStack];
 
 export const LITTER = STACKS.flatMap((stack) => stack.litter);
 export const REGISTRIES = STACKS.flatMap((stack) => stack.registries);

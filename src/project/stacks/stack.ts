@@ -23,3 +23,8 @@ export interface Stack {
   /** Hosts that an install reaches, unless the user's settings name others. */
   readonly registries: readonly string[];
 }
+
+/** An install's steps as one command. A missing toolchain is for the checks that need it to report. */
+export function whereInstalled(program: string, steps: readonly string[]): string {
+  return `(${program} --help >/dev/null 2>&1; [ $? != 127 ] || exit 0; ${steps.join('; ')})`;
+}

@@ -81,7 +81,9 @@ export class Dependencies {
       const changed = changes.filter(({ path }) => this.#isInput(path));
       const command = policy.setup ?? (await this.#neededInstall(installed, changed));
       if (command === undefined) return [...installed, ...provided];
-      const made = await this.#install(command, tree, changed, provided);
+      // What is kept for other trees must not come from a candidate's code, unless its own manifests ask for it.
+      const isShared = changed.length === 0 && policy.checks.some(({ kind }) => kind === 'build');
+      const made = await this.#install(command, isShared ? base.tree : tree, changed, provided);
       const kept = policy.setup ? [] : installed.filter(({ path }) => !made.some((own) => own.path === path));
       return [...made, ...kept, ...provided];
     });

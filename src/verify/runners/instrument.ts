@@ -37,7 +37,15 @@ export async function instrument(
   const preload = `--require ${JSON.stringify(join(workspace.hooks, 'preload.cjs'))}`;
   const plugin = join(workspace.hooks, 'pytest');
   const restore = { node: keepIn('NODE_OPTIONS', preload, ' '), python: keepIn('PYTHONPATH', plugin, ':') };
-  const shims = { node: restore.node, python: restore.python, python3: restore.python, pytest: restore.python };
+  const handOver = (runner: string): string =>
+    `exec ${shellWord(process.execPath)} ${shellWord(join(workspace.hooks, `${runner}-test.cjs`))} "$program" "$@"`;
+  const shims = {
+    node: restore.node,
+    python: restore.python,
+    python3: restore.python,
+    pytest: restore.python,
+    go: `case "$1 $3" in "test "* | "-C test") ${handOver('go')};; esac`,
+  };
 
   await mkdir(join(onHost, 'bin'), { recursive: true });
   await Promise.all([
@@ -60,13 +68,16 @@ function keepIn(variable: string, value: string, separator: string): string {
   return `case "$${variable}" in *${word}*) ;; *) export ${variable}=${word}"\${${variable}:+${separator}$${variable}}";; esac`;
 }
 
-/** Runs the next program of that name on the PATH. */
-function shim(name: string, restore: string): string {
+/** Runs the next program of that name on the PATH, after `prepare`, which finds its path in `$program`. */
+function shim(name: string, prepare: string): string {
   return `#!/bin/sh
-if [ -n "$${REPORTS_VARIABLE}" ]; then ${restore}; fi
 IFS=:
 for folder in \${PATH#*"\${0%/*}":}; do
-  if [ "$folder" != "\${0%/*}" ] && [ -f "$folder/${name}" ] && [ -x "$folder/${name}" ]; then exec "$folder/${name}" "$@"; fi
+  program=$folder/${name}
+  if [ "$folder" != "\${0%/*}" ] && [ -f "$program" ] && [ -x "$program" ]; then
+    if [ -n "$${REPORTS_VARIABLE}" ]; then ${prepare}; fi
+    exec "$program" "$@"
+  fi
 done
 echo "${name}: command not found" >&2
 exit 127

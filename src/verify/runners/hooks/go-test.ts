@@ -1,0 +1,112 @@
+// Stands in for `go test`: runs it uncached and as JSON, and traces each test to its file.
+import { readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { plainOutput, readEvents, type PackageRun } from './compiled/go-events.ts';
+import { wrap, type Wrapped } from './compiled/wrap.ts';
+import { failure, type Report } from './shared/report.ts';
+
+const SWITCH =
+  /^--?(a|n|v|x|c|json|short|race|msan|asan|cover|failfast|fullpath|benchmem|work|trimpath|modcacherw|buildvcs|linkshared|artifacts)$/;
+const LISTING = '{{.ImportPath}}\t{{.Dir}}{{range .TestGoFiles}}\t{{.}}{{end}}{{range .XTestGoFiles}}\t{{.}}{{end}}';
+const MAX_RESTARTS = 10;
+
+interface CommandLine {
+  /** Up to the word `test`. */
+  readonly start: readonly string[];
+  /** Each with its value. */
+  readonly flags: readonly (readonly string[])[];
+  readonly patterns: readonly string[];
+  /** From `-args` on. */
+  readonly rest: readonly string[];
+}
+
+interface Package {
+  readonly name: string;
+  readonly folder: string;
+  readonly files: readonly string[];
+  /** The file of each test function. */
+  readonly declared: ReadonlyMap<string, string>;
+}
+
+function readCommandLine(args: readonly string[]): CommandLine {
+  const words = [...args];
+  const start = words.splice(0, words[0] === '-C' ? 3 : 1);
+  const rest = words.includes('-args') ? words.splice(words.indexOf('-args')) : [];
+  const [flags, patterns]: [string[][], string[]] = [[], []];
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    if (!word.startsWith('-')) patterns.push(word);
+    else flags.push([word, ...(word.includes('=') || SWITCH.test(word) ? [] : words.splice(0, 1))]);
+  }
+  return { start, flags, patterns, rest };
+}
+
+function flagsNamed({ flags }: CommandLine, names: string): string[] {
+  return flags.filter(([flag = '']) => new RegExp(`^--?(${names})(=|$)`).test(flag)).flat();
+}
+
+function listPackages({ ask }: Wrapped, line: CommandLine): Package[] {
+  const flags = flagsNamed(line, 'C|tags|race|mod|modfile');
+  const listing = ask([...line.start.slice(0, -1), 'list', ...flags, '-e', '-f', LISTING, ...line.patterns]);
+  return listing.split('\n').flatMap((row) => {
+    const [name = '', folder = '', ...names] = row.split('\t');
+    const files = names.map((file) => join(folder, file));
+    const declared = files.flatMap((file) =>
+      [...readFileSync(file, 'utf8').matchAll(/^func\s+((?:Test|Example|Fuzz)[^\s(]*)\s*\(/gm)].map(
+        ([, test = '']) => [test, file] as const,
+      ),
+    );
+    return files.length > 0 ? { name, folder, files, declared: new Map(declared) } : [];
+  });
+}
+
+function reportPackage(report: Report, { files, declared }: Package, run: PackageRun | undefined, why: string): void {
+  const tests = [...(run?.tests ?? [])];
+  for (const [name, { status = 'failed', output }] of tests) {
+    const file = declared.get(name.split('/')[0] ?? '') ?? files[0];
+    const said = output.replace(/^ +/gm, '') || run?.output;
+    report.row({ file, name, status, ...(status === 'failed' && failure(said, basename(file ?? ''))) });
+  }
+  const isExplained = tests.some(([, { status = 'failed' }]) => status === 'failed');
+  if (run?.status === 'passed' || run?.status === 'skipped' || isExplained) return;
+  for (const file of files) report.fault(file, `${why}${run?.output ?? ''}`);
+}
+
+/** A panic ends a package's process, and the tests after it are run in a new one. */
+function unreached({ declared }: Package, { status, tests }: PackageRun): string[] {
+  const hasPanicked = [...tests.values()].some(({ output }) =>
+    /^(panic|fatal error): (?!test timed out)/m.test(output),
+  );
+  return status === 'failed' && hasPanicked ? [...declared.keys()].filter((name) => !tests.has(name)) : [];
+}
+
+wrap('go', (wrapped) => {
+  const { report } = wrapped;
+  const line = readCommandLine(wrapped.args);
+  const flags = line.flags.filter(([flag = '']) => !/^--?(failfast|json)\b/.test(flag)).flat();
+  const test = (more: readonly string[]): ReturnType<typeof readEvents> & { status: number } => {
+    const { status, output } = wrapped.run([...line.start, ...flags, '-json', ...more, ...line.rest]);
+    const events = readEvents(output);
+    process.stdout.write(flagsNamed(line, 'json').length > 0 ? output : plainOutput(events));
+    return { ...events, status };
+  };
+  const uncached = flagsNamed(line, 'count').length > 0 ? [] : ['-count=1'];
+
+  // A package's files are compiled together, so it is the least that can be run.
+  const folders = report.plan.only?.map(dirname);
+  const packages = listPackages(wrapped, line).filter(({ folder }) => folders?.includes(folder) ?? true);
+  if (folders && packages.length === 0) return 0;
+  const isByName = folders && !line.patterns.some((pattern) => pattern.endsWith('.go'));
+  const first = test([...uncached, ...(isByName ? packages.map(({ name }) => name) : line.patterns)]);
+  for (const each of packages) {
+    const run = first.packages.get(each.name);
+    const restarts = flagsNamed(line, 'run').length > 0 ? 0 : MAX_RESTARTS;
+    for (let count = 0, known = 0; run && count < restarts && run.tests.size > known; count++) {
+      known = run.tests.size;
+      const left = unreached(each, run);
+      const next = left.length > 0 ? test([...uncached, `-run=^(${left.join('|')})$`, each.name]) : undefined;
+      for (const [name, outcome] of next?.packages.get(each.name)?.tests ?? []) run.tests.set(name, outcome);
+    }
+    if (run || first.status !== 0) reportPackage(report, each, run, first.complaints);
+  }
+  return first.status;
+});
