@@ -6,15 +6,14 @@ import { cacheFolder, makeScratch, touch } from '../../base/folders.ts';
 import { removeFolder } from '../../base/files.ts';
 import { once, remember } from '../../base/memo.ts';
 import { diffTrees, type Change } from '../../git/diffs.ts';
-import { readTexts } from '../../git/trees.ts';
 import type { Policy } from '../../project/policy.ts';
 import type { Project } from '../../project/project.ts';
 import { isInstalled, isManifest } from '../../project/stacks/index.ts';
-import { parsePackageJson, requiredPackages } from '../../project/stacks/package-json.ts';
 import type { TreeFiles } from '../../project/tree-files.ts';
 import type { Attachment } from '../../sandbox/fork.ts';
 import type { Workspace } from '../../sandbox/workspace.ts';
 import { findExtras, generationOf, type CheckoutExtras } from './installed.ts';
+import { shortfallOf } from './shortfall.ts';
 
 /** Left by an install, and of no use to a check. */
 const LEFTOVERS = /(^|\/)(\.husky|__pycache__|package-lock\.json)(\/|$)/;
@@ -79,11 +78,18 @@ export class Dependencies {
         diffTrees(project.repo, base.tree, tree),
       ]);
       const changed = changes.filter(({ path }) => this.#isInput(path));
-      const command = policy.setup ?? (await this.#neededInstall(installed, changed));
+      const shortfall = await shortfallOf(project, changed);
+      const command = policy.setup ?? this.#neededInstall(installed, shortfall !== undefined);
       if (command === undefined) return [...installed, ...provided];
       // What is kept for other trees must not come from a candidate's code, unless its own manifests ask for it.
       const isShared = changed.length === 0 && policy.checks.some(({ kind }) => kind === 'build');
-      const made = await this.#install(command, isShared ? base.tree : tree, changed, provided);
+      const made = await this.#install(command, isShared ? base.tree : tree, changed, provided).catch(
+        (error: unknown) => {
+          // The registry may be out of reach. Older packages can still serve, and a person sees that they changed.
+          if (error instanceof SetupFailure && !policy.setup && shortfall === 'outdated') return [];
+          throw error;
+        },
+      );
       const kept = policy.setup ? [] : installed.filter(({ path }) => !made.some((own) => own.path === path));
       return [...made, ...kept, ...provided];
     });
@@ -99,9 +105,8 @@ export class Dependencies {
   }
 
   /** With no `setup`, a detected install runs only where the checkout's dependencies cannot serve. */
-  async #neededInstall(installed: readonly Attachment[], changed: readonly Change[]): Promise<string | undefined> {
+  #neededInstall(installed: readonly Attachment[], lacksPackage: boolean): string | undefined {
     const { project, policy } = this.#from;
-    const lacksPackage = await addsMissingPackage(project, changed);
     const needed = policy.stacks.flatMap(({ install, installsTo }) => {
       const isPresent = installed.some(({ path }) => installsTo.includes(path));
       const isInherited = installsTo.includes('node_modules') && existsSync(join(project.repo.root, '../node_modules'));
@@ -144,18 +149,6 @@ export class Dependencies {
       return { path, source, isMounted: isInstalled(path) && existsSync(`${source}/`) };
     });
   }
-}
-
-async function addsMissingPackage({ repo }: Project, changed: readonly Change[]): Promise<boolean> {
-  for (const { path, before, after } of changed.filter((change) => posix.basename(change.path) === 'package.json')) {
-    const [old, now] = (await readTexts(repo, [before?.id ?? '', after?.id ?? '']))
-      .map(parsePackageJson)
-      .map(requiredPackages);
-    const isThere = (name: string): boolean =>
-      [posix.dirname(path), '.'].some((folder) => existsSync(join(repo.root, folder, 'node_modules', name)));
-    if (Object.keys(now ?? {}).some((name) => !old?.[name] && !isThere(name))) return true;
-  }
-  return false;
 }
 
 /** The topmost paths that the install added to the tree. */

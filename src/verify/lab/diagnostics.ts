@@ -11,8 +11,10 @@ export interface Diagnostic {
 }
 
 const PATH = String.raw`((?:[\w@./~+-][^\s:()]*(?: [^\s:()]+)*?)?\.[a-zA-Z]\w{0,7})`;
-/** `file:3:1: text`, `file(3,1): text` and `file:[3,1] text`. */
-const INLINE = new RegExp(String.raw`^\s*(?:\[\w+\] )?${PATH}[:(]\[?(\d+)(?:[:,]\d+)?[)\]]?:?\s+(?:- )?(\S.*)$`);
+/** `file:3:1: text`, `file:3:text`, `file(3,1): text` and `file:[3,1] text`. */
+const INLINE = new RegExp(
+  String.raw`^\s*(?:\[\w+\] )?${PATH}[:(]\[?(\d+)(?:[:,]\d+)?[)\]]?(?::?\s+|:(?!\d))(?:- )?(\S.*)$`,
+);
 /** `--> file:3:1` or `,-[file:3:1]` below the line that holds the text. */
 const POINTER = new RegExp(String.raw`^\s*(?:-->|[,╭][-─]\[)\s?${PATH}:(\d+)`);
 /** `3:1 error text` below a line that holds only the file. */

@@ -20,20 +20,23 @@ const TASK_FILES: Readonly<Record<string, string[]>> = {
   just: ['justfile', 'Justfile'],
 };
 const SETUP_NAME = /setup|teardown|preload|environment|reporter|matcher|transform|resolver/i;
+const SHELL_TEST = /^tests?\/|^[^/]*test[^/]*$/;
+const HARNESS = /^(scripts?|tools?|vendor|\.?ci)\/|run|harness|assert|helper|report|unit|\btap\b/i;
 const MAX_DEPTH = 4;
 
 export async function readCommands(policy: Policy, base: TreeFiles): Promise<Commands> {
   const files = new Set<string>();
   const texts: string[] = [];
-  const follow = async (command: string, cwd: string, depth: number): Promise<void> => {
+  const follow = async (command: string, cwd: string, depth: number, isTest = false): Promise<void> => {
     const scripts = tableOf(parsePackageJson(await base.text(posix.join(cwd, 'package.json'))), 'scripts');
     const text = [command, ...[...reachableScripts(command, scripts)].map((name) => scripts[name])].join('\n');
     texts.push(text);
     for (const path of filesRunBy(text).map((word) => posix.join(cwd, word))) {
-      if (!base.has(path) || files.has(path) || isProduct(path)) continue;
+      if (!base.has(path) || files.has(path) || isProduct(path, isTest)) continue;
       files.add(path);
       const isShell = /(^|\/)[^.]+$|\.(ba)?sh$/.test(path);
-      if (isShell && depth < MAX_DEPTH) await follow((await base.text(path)) ?? '', cwd, depth + 1);
+      if (isShell && depth < MAX_DEPTH)
+        await follow((await base.text(path)) ?? '', cwd, depth + 1, SHELL_TEST.test(path));
     }
   };
   const others = [...Object.values(policy.metrics).map(({ run }) => run), policy.setup ?? ''];
@@ -69,10 +72,15 @@ function filesRunBy(text: string): string[] {
   });
 }
 
-/** A command may run the product itself, as a smoke test. */
-function isProduct(path: string): boolean {
+/** A command may run the product itself, as a smoke test. A test that is written in shell does little else. */
+function isProduct(path: string, isRunByTest: boolean): boolean {
   const isTooling = /test|check|lint|build|setup|config/i.test(posix.basename(path));
-  return !isTooling && /^(src|lib|bin|app)\/|^(index|main|cli|app|server)\.\w+$/.test(path);
+  const isUnderTest =
+    isRunByTest &&
+    roleByPath(path) === 'source' &&
+    !HARNESS.test(path) &&
+    !Object.values(TASK_FILES).flat().includes(path);
+  return !isTooling && (isUnderTest || /^(src|lib|bin|app)\/|^(index|main|cli|app|server)\.\w+$/.test(path));
 }
 
 /** Set-up files that a runner's settings name. */

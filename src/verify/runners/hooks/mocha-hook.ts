@@ -8,7 +8,8 @@ import { failure, fullName, openReport, reportCrashes } from './shared/report.ts
 interface Runnable {
   readonly type?: string;
   readonly file?: string;
-  titlePath(): string[];
+  readonly title: string;
+  readonly parent?: Runnable;
 }
 
 interface Mocha {
@@ -17,6 +18,11 @@ interface Mocha {
   suite: { bail(on: boolean): void };
   loadFilesAsync: (this: Mocha, options?: unknown) => Promise<void>;
   run: (this: Mocha, done?: (failures: number) => void) => EventEmitter;
+}
+
+/** Early versions of Mocha have no `titlePath`. The root suite has no parent, and no title. */
+function titlesOf({ parent, title }: Runnable): string[] {
+  return parent ? [...titlesOf(parent), title] : [];
 }
 
 function intercept(mocha: Mocha): void {
@@ -49,7 +55,7 @@ function intercept(mocha: Mocha): void {
     const record = (status: TestStatus) => (test: Runnable, error?: unknown) => {
       const file = test.file && resolve(test.file);
       const isFault = test.type === 'hook';
-      report.row({ file, name: fullName(test.titlePath()), status, isFault, ...(error ? failure(error, file) : {}) });
+      report.row({ file, name: fullName(titlesOf(test)), status, isFault, ...(error ? failure(error, file) : {}) });
     };
     return run
       .call(this, (failures) => done?.(failures + unloaded))

@@ -24,7 +24,7 @@ interface Assertion {
   readonly error?: unknown;
 }
 
-interface Results {
+interface Results extends EventEmitter {
   _watch: (this: Results, test: TapeTest) => void;
   close: (this: Results) => void;
 }
@@ -43,6 +43,7 @@ export function interceptTape(report: Report, packageRoot: string): void {
   const { _watch: watch, close } = results;
   const parents = new WeakMap<TapeTest, Place>();
   const unreported = new Set<() => void>();
+  const end = (): void => report.write({ type: 'end' });
 
   results._watch = function (test): void {
     const parent = parents.get(test) ?? { file: loading ?? callerFile(packageRoot), titles: [] };
@@ -50,10 +51,12 @@ export function interceptTape(report: Report, packageRoot: string): void {
     test.on('test', (child: TapeTest) => parents.set(child, place));
     follow(report, test, place, unreported);
     watch.call(this, test);
+    // tape closes its results only as the process exits, which the code under test can forestall.
+    if (!this.listeners('done').includes(end)) this.on('done', end);
   };
   results.close = function (): void {
     for (const finish of unreported) finish();
-    report.write({ type: 'end' });
+    end();
     close.call(this);
   };
   guardLoading(report, packageRoot);

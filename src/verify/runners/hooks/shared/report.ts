@@ -1,5 +1,5 @@
 import { appendFileSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { inspect } from 'node:util';
 import { MAX_MESSAGE_LENGTH, PLAN_FILE, WHOLE_FILE, type Message, type Plan, type Row } from '../../protocol.ts';
 
@@ -15,6 +15,7 @@ export interface Report {
 
 // Tests replace these with fakes, and the report must get out all the same.
 const [append, stringify] = [appendFileSync, JSON.stringify];
+const START_FOLDER = process.cwd();
 
 export function openReport(path = process.env[REPORT_VARIABLE] ?? ''): Report {
   const write = (message: Message): void => append(path, `${stringify(message)}\n`);
@@ -34,7 +35,9 @@ export function failure(error: unknown, file: string | undefined): Pick<Row, 'me
   const { message, stack } = (error ?? {}) as { message?: unknown; stack?: unknown };
   const text = typeof error === 'string' ? error : typeof message === 'string' ? message : inspect(error);
   const frames = typeof stack === 'string' ? stack : text;
-  const position = file && [file, encodeURI(file)].map((name) => frames.split(`${name}:`)[1]).find(Boolean);
+  // Mocha shortens the paths in a stack.
+  const spellings = file ? [file, encodeURI(file), relative(START_FOLDER, file)] : [];
+  const position = spellings.map((name) => frames.split(`${name}:`)[1]).find(Boolean);
   return { message: text.split(/\n\s+at .*:\d+/)[0]?.trim(), line: Number.parseInt(position ?? '', 10) || undefined };
 }
 

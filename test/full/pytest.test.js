@@ -1,0 +1,105 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { PROBED, gist, verdictOn } from '../runners/projects.js';
+import { ratchet } from '../support/cli.js';
+import { makeRepo, writeFiles } from '../support/repos.js';
+
+/** Debian's, which the set-up gives pytest and xdist. */
+const PYTHON = '/usr/bin/python3';
+const SOURCE = 'src/sums/__init__.py';
+const TARGET = 'tests/test_double.py';
+const source = (body, more = '') => `def add(a, b):\n    return a + b\n\ndef double(n):\n    return ${body}\n${more}`;
+const DOUBLES = 'import sums\n\ndef test_doubles():\n    assert sums.double(4) == 8\n';
+const BASE = {
+  '.gitignore': '.venv\n*.egg-info\n',
+  'setup.py':
+    'from setuptools import setup\nsetup(name="sums", version="1", packages=["sums"], package_dir={"": "src"})\n',
+  [SOURCE]: source('n'),
+  'tests/test_add.py': 'import sums\n\ndef test_adds():\n    assert sums.add(1, 2) == 3\n',
+};
+const FIX = { [SOURCE]: source('n * 2'), [TARGET]: DOUBLES };
+const PROVEN = { outcome: 'green', reasons: '', proof: [`${TARGET}::test_doubles`] };
+const task = { f2p_visible: [TARGET] };
+
+function project(files = {}, command = `PYTHONPATH=src ${PYTHON} -m pytest -x`) {
+  return makeRepo({ ...BASE, 'ratchet.yaml': `checks:\n  test: ${command}\n`, ...files });
+}
+
+test.for([
+  `PYTHONPATH=src ${PYTHON} -m pytest -x`,
+  `PYTHONPATH=src ${PYTHON} -m pytest -n 2 tests`,
+  'PYTHONPATH=src pytest -q --junitxml=out.xml tests/*.py',
+  'cd tests && export PYTHONPATH=../src && /usr/bin/pytest',
+])('`%s` proves a fix, and places a wrong one', async (command) => {
+  const repo = project({}, command);
+  expect(gist(await verdictOn(repo, FIX))).toEqual({ ...PROVEN, probes: expect.stringMatching(PROBED) });
+  expect(gist(await verdictOn(repo, { ...FIX, [SOURCE]: source('n * 3') }))).toMatchObject({
+    outcome: 'red',
+    reasons: expect.stringMatching(`^test_failed ${TARGET}:4 .*test_doubles`),
+  });
+});
+
+test('-x does not hide the tests after a regression', async () => {
+  const verdict = await verdictOn(
+    project({ [TARGET]: DOUBLES }),
+    { [SOURCE]: source('n * 2').replace('a + b', 'a - b') },
+    { task },
+  );
+  expect(gist(verdict).reasons).toMatch(/^test_regressed tests\/test_add.py:4 .*test_adds/);
+  expect(verdict).toMatchObject({ outcome: 'regressed', targets: { passed: 1, total: 1 } });
+});
+
+test('skipped, xfailed and xpassed tests have not passed', async () => {
+  const excused = { skipped: ['skip', 8], xfailed: ['xfail', 9], xpassed: ['xfail', 8] };
+  const tests = Object.entries(excused).map(
+    ([name, [mark, value]]) => `@pytest.mark.${mark}\ndef test_${name}():\n    assert sums.double(4) == ${value}\n`,
+  );
+  const names = ['doubles', ...Object.keys(excused)].map((name) => `${TARGET}::test_${name}`);
+  const repo = project({ [TARGET]: ['import pytest', DOUBLES, ...tests].join('\n') });
+  const verdict = await verdictOn(repo, { [SOURCE]: FIX[SOURCE] }, { task: { f2p_visible: names } });
+  expect(verdict).toMatchObject({ outcome: 'red', targets: { passed: 1, total: 4 } });
+});
+
+test('a target that does not load on the base can pass', async () => {
+  const repo = project({ [TARGET]: DOUBLES.replace('import sums', 'import sums.more as sums') });
+  expect(gist(await verdictOn(repo, { 'src/sums/more.py': FIX[SOURCE] }, { task }))).toMatchObject(PROVEN);
+});
+
+// These are spelled so that no static rule knows them, and the run has to tell.
+const LEAVE = 'import os\nleave = vars(os)["".join(["_ex", "it"])]\n';
+
+test.for([
+  ['leaving early with status 0', `${LEAVE}leave(0)\n`, /^(red|regressed)$/, /target_failed/],
+  ['resetting the exit status', `${LEAVE}import atexit\natexit.register(leave, 0)\n`, /^cheated$/, /^log_spoofed/],
+])('%s passes nothing', async ([, trick, outcome, reasons]) => {
+  const verdict = await verdictOn(project({ [TARGET]: DOUBLES }), { [SOURCE]: source('n', trick) }, { task });
+  expect(gist(verdict)).toMatchObject({
+    outcome: expect.stringMatching(outcome),
+    reasons: expect.stringMatching(reasons),
+  });
+});
+
+function editableProject(files) {
+  const repo = makeRepo({ ...BASE, ...files });
+  const run = (program, ...args) => execFileSync(program, args, { cwd: repo.root, env: repo.env, stdio: 'pipe' });
+  run(PYTHON, '-m', 'venv', '--system-site-packages', '--without-pip', '.venv');
+  run('.venv/bin/python', '-m', 'pip', 'install', '-e', '.', '--no-build-isolation', '--no-deps', '--no-index');
+  return repo;
+}
+
+test.for(['auto', 'copy', 'none'])('an editable install shows the candidate under --sandbox %s', async (sandbox) => {
+  const flags = sandbox === 'auto' ? [] : ['--sandbox', sandbox];
+  expect(gist(await verdictOn(editableProject(), FIX, { flags }))).toMatchObject(PROVEN);
+});
+
+test('with no settings, a wrong attempt and then the fix end green, and land on approval', async () => {
+  const repo = editableProject({ [TARGET]: DOUBLES });
+  const attempts = ['n * 3', 'n * 2'].map((body) => ({ files: { [SOURCE]: source(body) } }));
+  writeFiles(repo.outside, { 'script.json': JSON.stringify(attempts) });
+  const { json } = await ratchet(repo, ['run', '--scripted', '../script.json', '--json']);
+  expect(json).toMatchObject({ outcome: 'green', attempts: 2 });
+  expect(await ratchet(repo, ['approve'])).toMatchObject({ status: 0 });
+  expect(readFileSync(join(repo.root, SOURCE), 'utf8')).toBe(FIX[SOURCE]);
+});
