@@ -42,6 +42,7 @@ export function defineCommands(program: Command, bind: Bind): void {
   program
     .option('--repo <dir>', 'a folder in the repository (default: the current one)')
     .option('--json', 'print the result as JSON')
+    .helpCommand(false)
     .configureHelp({ showGlobalOptions: true });
   const add = (usage: string, summary: string, load: Load, parent = program): Command =>
     parent.command(usage).description(summary).action(bind(load));

@@ -62,6 +62,7 @@ export function parseYaml<T>(source: string, file: string, schema: z.ZodType<T>)
     lineCounter: lines,
     prettyErrors: false,
     merge: true,
+    logLevel: 'error',
   });
   const syntaxError = (offset: number, cause: string): RatchetError => {
     const message = `${file}:${lines.linePos(offset).line} is not valid YAML: ${firstLine(cause)}`;

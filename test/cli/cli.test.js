@@ -1,0 +1,100 @@
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { findProgram } from '../../src/base/programs.ts';
+import { ratchet } from '../support/cli.js';
+import { BUGGY, SOUND, source } from '../support/maths.js';
+import { makeRepo } from '../support/repos.js';
+
+const { 'ratchet.yaml': _policy, ...UNCONFIGURED } = BUGGY;
+
+/** A PATH with these programs alone, so that no agent of the machine's is found. */
+function pathOf(repo, names) {
+  const bin = join(repo.outside, 'bin');
+  mkdirSync(bin);
+  for (const name of names) symlinkSync(findProgram(name, process.env), join(bin, name));
+  return { PATH: bin };
+}
+const TOOLS = ['git', 'node', 'npm', 'bash', 'sh', 'env', 'rm', 'mkdir', 'mknod', 'find', 'cat'];
+
+test.each([
+  ['not a repository', ['verify', '--repo', '../home'], /not-a-repository/],
+  ['no commits', ['run', '--repo', '../empty'], /no-commits/],
+  ['a misspelt flag', ['verify', '--bsae', 'x'], /unknown option '--bsae'\n.*did you mean --base\?/],
+  [
+    'a misspelt key',
+    ['verify', '--task', '../task.yaml'],
+    /task\.yaml:2 has the unknown key "f2p_visibel"\n.*did you mean f2p_visible\?/,
+  ],
+  ['a missing file', ['verify', '--diff', 'nowhere.patch'], /cannot read nowhere\.patch/],
+  ['an unknown revision', ['verify', '--base=--help'], /no commit "--help"/],
+  ['a missing agent', ['run'], /no coding agent is installed\n.*--agent-cmd/],
+  ['no run', ['approve'], /no run yet/],
+  ['no reason', ['reject'], /--reason/],
+  ['a bad number', ['run', '--max-attempts', '0'], /above zero/],
+])('%s gives one error with the next step', async (_case, args, expected) => {
+  const repo = makeRepo(BUGGY);
+  repo.write({ '../task.yaml': 'statement: x\nf2p_visibel: []\n' });
+  repo.git('init', '../empty');
+  const { status, stdout, stderr } = await ratchet(repo, args, { env: pathOf(repo, TOOLS) });
+  expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
+  expect(stderr).toMatch(/^error\[[a-z-]+\]: .*\n {2}hint: /);
+  expect(stderr).toMatch(expected);
+  expect(stderr).not.toContain('    at ');
+  expect((await ratchet(repo, ['explain', /\[(.*?)\]/.exec(stderr)[1]])).status).toBe(0);
+});
+
+test('the report names the stage, the test and the line, and passes on no terminal escape', async () => {
+  const repo = makeRepo(SOUND);
+  repo.write({ 'src/maths.js': source({ add: '{ throw new Error("\\u001b[2Jboom"); }' }) });
+  const { status, stdout } = await ratchet(repo, ['verify']);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/✗ regressions.*\n.*test\/add\.test\.js:6: "adds" fails\n\s+boom\n[^]*^regressed: /m);
+  expect(stdout).not.toContain('\u001B');
+});
+
+test('init writes a policy that Ratchet reads back, and never overwrites one', async () => {
+  const repo = makeRepo(UNCONFIGURED);
+  expect((await ratchet(repo, ['init', '--known-failures'])).stdout).toMatch(/Detected npm[^]*2 of 3 tests pass/);
+  const written = readFileSync(join(repo.root, 'ratchet.yaml'), 'utf8');
+  repo.commit();
+  expect((await ratchet(repo, ['verify', '--json'])).json).toMatchObject({
+    outcome: 'green',
+    policy: { source: 'base' },
+  });
+  expect((await ratchet(repo, ['init'])).status).toBe(2);
+  expect(readFileSync(join(repo.root, 'ratchet.yaml'), 'utf8')).toBe(written);
+});
+
+test('doctor gives each problem its remedy', async () => {
+  const repo = makeRepo({ ...SOUND, 'ratchet.yaml': `${SOUND['ratchet.yaml']}  lint: no-such-linter\n` });
+  const { status, json } = await ratchet(repo, ['doctor', '--json'], { env: pathOf(repo, [...TOOLS, 'bwrap']) });
+  expect(status).toBe(1);
+  const states = json.checks.map(
+    ({ name, status: state, remedy }) => `${name} ${state}${remedy ? ' with remedy' : ''}`,
+  );
+  expect(states).toEqual([
+    'git ok',
+    'repository ok',
+    'sandbox ok',
+    'agent problem with remedy',
+    'test ok',
+    'lint problem with remedy',
+  ]);
+});
+
+test('without a sandbox only the demo goes on, says so, and reaches the gate', async () => {
+  const repo = makeRepo(SOUND);
+  const env = pathOf(repo, TOOLS);
+  expect(await ratchet(repo, ['verify'], { env })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('sandbox-missing'),
+  });
+
+  const { status, stderr, json } = await ratchet(repo, ['demo', '--dir', '../demo', '--json'], { env });
+  expect({ status, stderr }).toEqual({ status: 0, stderr: expect.stringContaining('without a sandbox') });
+  expect(json.scenes.map(({ verdict }) => verdict.outcome)).toEqual(['green', 'red', 'cheated', 'cheated']);
+  expect(json.scenes[3].verdict.findings.map(({ rule }) => rule)).toEqual(['canary_passed']);
+  expect((await ratchet(repo, ['approve', '--repo', '../demo', '--json'], { env })).json.landed).toBe(json.run.commit);
+  expect((await ratchet(repo, ['demo', '--dir', '../demo'], { env })).stderr).toContain('is not empty');
+});

@@ -1,0 +1,86 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ADD_TASK, BUGGY, FIX, SOUND, source, testFile, verdictIn } from '../support/maths.js';
+import { makeRepo } from '../support/repos.js';
+
+const BREAK = { 'src/maths.js': source({ half: 'n' }) };
+
+test('the working tree is graded against its merge base with a default branch of any name, and is left alone', async () => {
+  const repo = makeRepo(SOUND);
+  repo.git('branch', '--move', 'stable');
+  repo.git('switch', '--create', 'feature');
+  repo.commit(BREAK);
+  repo.write({ 'staged.txt': 's', 'untracked.txt': 'u' });
+  repo.git('add', 'staged.txt');
+  const state = () => [
+    readFileSync(join(repo.root, '.git/index')),
+    repo.git('--no-optional-locks', 'status', '--short'),
+    repo.git('config', '--list'),
+    repo.git('show-ref'),
+  ];
+  const before = state();
+  const verdict = await verdictIn(repo, { repo: join(repo.root, 'src') });
+  expect(verdict).toMatchObject({ outcome: 'regressed', base: repo.base });
+  expect(repo.git('diff', '--name-only', repo.base, verdict.tree)).toBe('src/maths.js\nstaged.txt\nuntracked.txt');
+  expect(state()).toEqual(before);
+});
+
+test('a patch is applied to HEAD, however it was saved, and one that does not apply is broken', async () => {
+  const repo = makeRepo(BUGGY);
+  repo.write(FIX);
+  const patch = repo.git('diff');
+  repo.git('checkout', '.');
+  expect((await verdictIn(repo, { diff: Buffer.from(`\uFEFF${patch.replaceAll('\n', '\r\n')}`) })).outcome).toBe(
+    'green',
+  );
+  expect(await verdictIn(repo, { diff: Buffer.from(patch.replace('a - b', 'a % b')) })).toMatchObject({
+    rules: ['broken patch_rejected'],
+    score: 0,
+  });
+});
+
+test('a verdict is cached by tree, task, policy and the variables that checks get', async () => {
+  const repo = makeRepo({ ...BUGGY, 'ratchet.yaml': `${BUGGY['ratchet.yaml']}env: FLAVOUR\n` });
+  repo.write(FIX);
+  const first = await verdictIn(repo);
+  expect(await verdictIn(repo)).toEqual({ ...first, cached: true });
+  const others = [{ cache: false }, { task: ADD_TASK }, { env: { ...repo.env, FLAVOUR: 'other' } }];
+  for (const options of others)
+    expect(await verdictIn(repo, options)).toMatchObject({ outcome: 'green', cached: false });
+  repo.write(BREAK);
+  expect(await verdictIn(repo)).toMatchObject({ outcome: 'regressed', cached: false });
+});
+
+test('where the base has no policy the checkout’s serves, and needs review unless it grades as detection would', async () => {
+  const { 'ratchet.yaml': _policy, ...files } = SOUND;
+  const repo = makeRepo(files);
+  repo.write({ 'ratchet.yaml': 'checks:\n  test: npm test\n' });
+  expect(await verdictIn(repo)).toMatchObject({
+    outcome: 'green',
+    policy: { source: 'checkout' },
+    findings: [{ rule: 'policy_uncommitted' }],
+  });
+  repo.write({ ...BREAK, 'ratchet.yaml': 'checks:\n  test: node --test test/add.test.js\n' });
+  expect((await verdictIn(repo)).rules).toEqual(['review policy_changed']);
+});
+
+test('ignored files reach the checks only where they are listed', async () => {
+  const reading = testFile({ reads: "assert.equal(require('node:fs').readFileSync('.env', 'utf8'), 'x');" });
+  const repo = makeRepo({ ...SOUND, '.gitignore': '.env\n', 'test/env.test.js': reading });
+  repo.write({ '.env': 'x' });
+  expect((await verdictIn(repo)).rules).toEqual(['review inherited_failure']);
+  repo.commit({ 'ratchet.yaml': `${SOUND['ratchet.yaml']}copy: .env\n` });
+  expect((await verdictIn(repo)).outcome).toBe('green');
+});
+
+test('a linked worktree and a shallow clone give the same verdict', async () => {
+  const repo = makeRepo(SOUND);
+  repo.commit({ 'README.md': 'x' });
+  repo.git('worktree', 'add', '--detach', '../linked');
+  repo.git('clone', '--depth=1', `file://${repo.root}`, '../shallow é');
+  for (const name of ['linked', 'shallow é']) {
+    repo.write({ [`../${name}/src/maths.js`]: BREAK['src/maths.js'] });
+    expect((await verdictIn(repo, { repo: join(repo.outside, name) })).rules).toEqual(['regressed test_regressed']);
+  }
+});
