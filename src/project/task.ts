@@ -46,7 +46,7 @@ export function defineTask(given: TaskFile, file?: string): Task {
   };
 }
 
-export async function loadTask(file: string): Promise<Task> {
+async function loadTask(file: string): Promise<Task> {
   const source = decodeText(await readUserFile(file, MIB));
   const { parseTaskFile } = await import('./schemas.ts');
   return defineTask(parseTaskFile(source, file), resolve(file));

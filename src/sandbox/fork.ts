@@ -46,7 +46,7 @@ export interface Forker {
   reopen(spec: ForkSpec): Promise<Fork | undefined>;
 }
 
-export function attachedPatterns({ attachments }: ForkSpec): string[] {
+function attachedPatterns({ attachments }: ForkSpec): string[] {
   return attachments.map(({ path }) => ignorePatternFor(path));
 }
 

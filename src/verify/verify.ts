@@ -11,7 +11,7 @@ import type { SandboxChoice } from '../sandbox/confinement.ts';
 import type { StageName, Verdict } from './verdict.ts';
 import { openVerifier } from './verifier.ts';
 
-export const MAX_PATCH_BYTES = 64 * MIB;
+const MAX_PATCH_BYTES = 64 * MIB;
 
 export interface VerifyOptions extends ProjectOptions {
   /** Defaults to the merge base with the default branch, or to `HEAD` with `diff`. */

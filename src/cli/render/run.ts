@@ -69,17 +69,7 @@ function attemptLine({ number, verdict, ending }: Attempt, status: StatusLine): 
   );
 }
 
-export function renderRun({
-  run,
-  outcome,
-  commit,
-  attempts,
-  stopped,
-  message,
-  verdict,
-  spend,
-  findings,
-}: RunResult): string {
+function renderRun({ run, outcome, commit, attempts, stopped, message, verdict, spend, findings }: RunResult): string {
   const says = AGENT_SAYS[stopped];
   const cost = [counted(attempts, 'attempt'), duration(spend.ms), describeUsage(spend)].filter(Boolean).join(' · ');
   const canLand = outcome === 'green' || outcome === 'review';

@@ -44,7 +44,7 @@ export async function twoSides(exam: Examination): Promise<TwoSides> {
 }
 
 /** The command failed, and no test did. */
-export function failsOutsideTests({ observation, tests }: CheckRun): boolean {
+function failsOutsideTests({ observation, tests }: CheckRun): boolean {
   return observation.status !== 0 && !tests.some(isFailed);
 }
 
