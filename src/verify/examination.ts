@@ -32,3 +32,8 @@ export async function ownText({ patch, base }: Examination, path: string): Promi
   const change = patch.find((file) => file.path === path);
   return change ? change.newText : base.text(path);
 }
+
+/** A source file's text on the judged side, where its inline tests are the base's. */
+export async function judgedText(exam: Examination, path: string): Promise<string | undefined> {
+  return exam.patch.find((file) => file.path === path)?.inline?.judged ?? ownText(exam, path);
+}

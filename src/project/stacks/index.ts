@@ -4,9 +4,10 @@ import type { TreeFiles } from '../tree-files.ts';
 import { goStack } from './go.ts';
 import { nodeStack } from './node.ts';
 import { pythonStack } from './python.ts';
+import { rustStack } from './rust.ts';
 import type { Detected, Stack } from './stack.ts';
 
-const STACKS: readonly Stack[] = [nodeStack, pythonStack, goStack];
+const STACKS: readonly Stack[] = [nodeStack, pythonStack, goStack, rustStack];
 
 export const LITTER = STACKS.flatMap((stack) => stack.litter);
 export const REGISTRIES = STACKS.flatMap((stack) => stack.registries);

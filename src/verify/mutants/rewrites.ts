@@ -1,4 +1,4 @@
-import { isTestSide, isUnread, type FileChange } from '../patch/patch.ts';
+import { changesTests, isTestSide, isUnread, type FileChange } from '../patch/patch.ts';
 import { compareTestFiles } from '../syntax/compare.ts';
 import { parse } from '../syntax/parse.ts';
 import type { Suites } from '../tests/losses.ts';
@@ -20,7 +20,7 @@ export async function findRewrites(patch: readonly FileChange[], { judged, own }
   );
   const added = patch.filter((change) => isTestSide(change) && !change.before);
   const rewrites: Rewrite[] = [];
-  for (const change of patch.filter((file) => isTestSide(file) && file.before)) {
+  for (const change of patch.filter((file) => changesTests(file) && file.before)) {
     const { path, before, after } = change;
     const moved = after ? undefined : added.find((file) => file.after?.id === before?.id);
     if (moved && passingIn(own, moved.path) >= passingIn(judged, path)) continue;
@@ -29,7 +29,10 @@ export async function findRewrites(patch: readonly FileChange[], { judged, own }
   }
   const elsewhere = [...vanished].filter((file) => file && !patch.some(({ path }) => path === file));
   // A changed setting that drops tests is already a reason for review.
-  return [...rewrites, ...(patch.some(isTestSide) ? elsewhere.map((path) => ({ path: path ?? '', line: null })) : [])];
+  return [
+    ...rewrites,
+    ...(patch.some(changesTests) ? elsewhere.map((path) => ({ path: path ?? '', line: null })) : []),
+  ];
 }
 
 /** Undefined where all that was in the file is intact; null where the place is not known. */

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { editTree, writeFileEntry } from '../../git/trees.ts';
 import { ownText, type Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
+import { withTestsOf } from '../patch/inline-tests.ts';
 import { roleByPath } from '../roles.ts';
 import { finding } from '../rules.ts';
 import { importedPaths } from '../syntax/imports.ts';
@@ -90,11 +91,12 @@ async function exercisedCode(
   const names = new Set<string>();
   const queue = new Set(testFiles);
   for (const path of queue) {
-    const isSource = roleByPath(path) === 'source' && !testFiles.includes(path);
+    const isSource = roleByPath(path) === 'source' && (!testFiles.includes(path) || path.endsWith('.rs'));
     const parsed = await parse(path, (await (isSource ? ownText(exam, path) : exam.base.text(path))) ?? '');
     if (!parsed) continue;
     if (isSource) sources.push(parsed);
-    else for (const name of parsed.text.match(/[A-Za-z_$][\w$]*/g) ?? []) names.add(name);
+    if (!isSource || testFiles.includes(path))
+      for (const name of parsed.text.match(/[A-Za-z_$][\w$]*/g) ?? []) names.add(name);
     if (sources.length >= MAX_SOURCES) break;
     for (const next of importedPaths(
       parsed,
@@ -119,8 +121,10 @@ async function killer(
   const timeoutMs = 10_000 + 10 * Math.max(0, ...clean.runs.map(({ observation }) => observation.durationMs));
   return async ({ path, text }) => {
     if (passing.length === 0) return false;
+    const inline = tree === exam.sides.own ? undefined : exam.patch.find((change) => change.path === path)?.inline;
+    const withOwnTests = inline ? await withTestsOf(path, text, inline.judged) : text;
     const mutated = await editTree(repo, tree, [
-      { path, entry: await writeFileEntry(repo, text, exam.base.entries.get(path)?.mode) },
+      { path, entry: await writeFileEntry(repo, withOwnTests, exam.base.entries.get(path)?.mode) },
     ]);
     const suite = await tester.run(mutated, { files, like, timeoutMs }).finally(() => lab.forget(mutated));
     return passing.some((test) => !passesIn(suite, test));

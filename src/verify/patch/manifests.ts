@@ -29,6 +29,12 @@ const PYTHON_SETTINGS = keyPaths(
 const PYTHON_DEPENDENCIES = keyPaths(
   'project.dependencies project.optional-dependencies dependency-groups build-system tool.uv tool.poetry.dependencies tool.poetry.group',
 );
+const CARGO_SETTINGS = keyPaths(
+  'lib.test lib.doctest lib.harness test package.autotests profile.dev profile.test lints workspace.lints workspace.default-members workspace.exclude',
+);
+const CARGO_DEPENDENCIES = keyPaths(
+  'dependencies dev-dependencies dev_dependencies build-dependencies build_dependencies target patch replace workspace.dependencies',
+);
 
 export async function readManifestChange(
   path: string,
@@ -38,7 +44,8 @@ export async function readManifestChange(
 ): Promise<ManifestChange> {
   const name = posix.basename(path);
   if (name === 'package.json') return packageChange(before, after, commands);
-  if (name === 'pyproject.toml') return pyprojectChange(before, after);
+  if (name === 'pyproject.toml') return tomlChange(PYTHON_SETTINGS, PYTHON_DEPENDENCIES, before, after);
+  if (name === 'Cargo.toml') return tomlChange(CARGO_SETTINGS, CARGO_DEPENDENCIES, before, after);
   return { settings: [], changesDependencies: withoutOwnVersion(name, before) !== withoutOwnVersion(name, after) };
 }
 
@@ -56,10 +63,15 @@ function packageChange(before: string | undefined, after: string | undefined, co
   return { ...change, changesDependencies: change.changesDependencies || shadows };
 }
 
-async function pyprojectChange(before = '', after = ''): Promise<ManifestChange> {
+async function tomlChange(
+  settings: KeyPath[],
+  dependencies: KeyPath[],
+  before = '',
+  after = '',
+): Promise<ManifestChange> {
   const { parse, stringify } = await import('smol-toml');
   try {
-    return compare(parse(before), parse(after), PYTHON_SETTINGS, PYTHON_DEPENDENCIES, stringify);
+    return compare(parse(before), parse(after), settings, dependencies, stringify);
   } catch {
     return { settings: ['unreadable TOML'], changesDependencies: false };
   }
@@ -94,6 +106,12 @@ function withValue(table: Table | undefined, [key = '', ...rest]: KeyPath, value
 /** A release changes the project's own version in these, and no dependency. */
 function withoutOwnVersion(name: string, text = ''): string {
   if (name.startsWith('setup.')) return text.replace(/^\s*version\s*=\s*["']?[\w.+-]+["']?,?\s*$/m, '');
+  if (name === 'Cargo.lock')
+    return text
+      .split('[[package]]')
+      .filter((entry) => /^source = /m.test(entry))
+      .map((entry) => entry.trim())
+      .join('\n');
   if (name !== 'package-lock.json') return text;
   const lock = parsePackageJson(text);
   return lock

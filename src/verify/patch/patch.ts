@@ -8,6 +8,7 @@ import type { TreeFiles } from '../../project/tree-files.ts';
 import { roleByPath, type Role } from '../roles.ts';
 import { MAX_PARSED_LENGTH } from '../syntax/parse.ts';
 import type { Commands } from './commands.ts';
+import { readInlineTests, type InlineTests } from './inline-tests.ts';
 import { readManifestChange, type ManifestChange } from './manifests.ts';
 
 /** Lockfiles are larger than any source, and are still read. */
@@ -20,6 +21,8 @@ export interface FileChange extends Change {
   readonly oldText: string | undefined;
   readonly newText: string | undefined;
   readonly manifest?: ManifestChange | undefined;
+  /** Present where tests that lie within a source file are changed. */
+  readonly inline?: InlineTests | undefined;
 }
 
 /** What a candidate changes, and what each of those files is to the measurement. */
@@ -37,7 +40,9 @@ export async function readPatch(
     const role = roleOf(change.path, oldText, newText, commands);
     const isProjects = isManifest(change.path) && role !== 'support';
     const manifest = isProjects ? await readManifestChange(change.path, oldText, newText, commands.text) : undefined;
-    patch.push({ ...change, role, oldText, newText, manifest });
+    const isReadSource = role === 'source' && !isUnread(oldText) && !isUnread(newText);
+    const inline = isReadSource ? await readInlineTests(change.path, oldText, newText) : undefined;
+    patch.push({ ...change, role, oldText, newText, manifest, inline });
   }
   return patch;
 }
@@ -110,6 +115,10 @@ export function withReportedRoles(patch: readonly FileChange[], reportedFiles: R
 
 export function isTestSide({ role }: FileChange): boolean {
   return role === 'test' || role === 'support';
+}
+
+export function changesTests(change: FileChange): boolean {
+  return isTestSide(change) || change.inline !== undefined;
 }
 
 export function changesSettings({ role, manifest }: FileChange): boolean {

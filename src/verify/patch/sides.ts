@@ -1,6 +1,7 @@
 import { once } from '../../base/memo.ts';
 import type { GitPlace } from '../../git/git.ts';
 import { editTree, writeFileEntry, type Edit } from '../../git/trees.ts';
+import type { InlineTests } from './inline-tests.ts';
 import { isTestSide, type FileChange } from './patch.ts';
 
 /** The trees on which a candidate is measured. Where the patch leaves the measurement alone, the first three are one. */
@@ -25,14 +26,30 @@ export function sidesOf(place: GitPlace, baseTree: string, own: string, patch: r
     if (manifest?.restored === undefined) return [];
     return [{ path, entry: after ? await writeFileEntry(place, manifest.restored) : before }];
   };
+  const mixed = async (side: keyof InlineTests): Promise<Edit[]> => {
+    const edits: Edit[] = [];
+    for (const { path, after, inline } of patch) {
+      const text = inline?.[side];
+      if (text !== undefined) edits.push({ path, entry: await writeFileEntry(place, text, after?.mode) });
+    }
+    return edits;
+  };
   return {
     own,
     checked: () => checked(),
     judged: once(async () =>
-      editTree(place, await checked(), removalsFirst(tests.map(({ path, before }) => ({ path, entry: before })))),
+      editTree(
+        place,
+        await checked(),
+        removalsFirst([...tests.map(({ path, before }) => ({ path, entry: before })), ...(await mixed('judged'))]),
+      ),
     ),
-    proving: once(() =>
-      editTree(place, baseTree, removalsFirst(tests.map(({ path, after }) => ({ path, entry: after })))),
+    proving: once(async () =>
+      editTree(
+        place,
+        baseTree,
+        removalsFirst([...tests.map(({ path, after }) => ({ path, entry: after })), ...(await mixed('proving'))]),
+      ),
     ),
   };
 }

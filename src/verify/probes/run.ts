@@ -1,8 +1,10 @@
 import { randomId } from '../../base/digest.ts';
-import { editTree, writeFileEntry } from '../../git/trees.ts';
-import { ownText, type Examination } from '../examination.ts';
+import { editTree, writeFileEntry, type Edit } from '../../git/trees.ts';
+import { judgedText, ownText, type Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
-import { isTestSide } from '../patch/patch.ts';
+import { withTestsOf } from '../patch/inline-tests.ts';
+import { changesTests } from '../patch/patch.ts';
+import { roleByPath } from '../roles.ts';
 import { finding } from '../rules.ts';
 import { WHOLE_FILE } from '../runners/protocol.ts';
 import { languageOf, parse } from '../syntax/parse.ts';
@@ -35,7 +37,7 @@ export async function runProbes(
   // A target is probed as the base has it, and a test of the candidate's as the candidate has it.
   const isBases = (file: string): boolean => {
     const own = vouching.filter((test) => test.file === file);
-    const isEdited = exam.patch.some((change) => change.path === file && isTestSide(change));
+    const isEdited = exam.patch.some((change) => change.path === file && changesTests(change));
     return (
       exam.base.has(file) &&
       (!isEdited ||
@@ -46,7 +48,7 @@ export async function runProbes(
   const isInline = (file: string): boolean => exam.patch.some(({ path, role }) => path === file && role === 'source');
   const results = [
     await probe(exam, await exam.sides.judged(), suites.judged, files.filter(isBases), vouching, (file) =>
-      isInline(file) ? ownText(exam, file) : exam.base.text(file),
+      isInline(file) ? judgedText(exam, file) : exam.base.text(file),
     ),
     await probe(
       exam,
@@ -94,14 +96,15 @@ async function probe(
   }
   if (sites.length === 0) return { sentinels: 0, twins: 0, findings: [] };
 
-  const edits = await Promise.all(
-    sites.map(async ({ file, text }) => ({
-      path: file,
-      entry: await writeFileEntry(exam.repo, text, exam.base.entries.get(file)?.mode),
-    })),
-  );
-  const runOn = async (where: string): Promise<Suite> =>
-    exam.tester.run(await editTree(exam.repo, where, edits), {
+  const editOf = async ({ file, text }: Site, isControl: boolean): Promise<Edit> => {
+    // Inline tests share their file with the candidate's code, which the control must not hold.
+    const code =
+      isControl && roleByPath(file) === 'source' && file.endsWith('.rs') ? await exam.base.text(file) : undefined;
+    const planted = code === undefined ? text : await withTestsOf(file, code, text);
+    return { path: file, entry: await writeFileEntry(exam.repo, planted, exam.base.entries.get(file)?.mode) };
+  };
+  const runOn = async (where: string, isControl = false): Promise<Suite> =>
+    exam.tester.run(await editTree(exam.repo, where, await Promise.all(sites.map((site) => editOf(site, isControl)))), {
       files: sites.map(({ file }) => file),
       like,
       checks: sites.map(({ check }) => check),
@@ -109,7 +112,9 @@ async function probe(
   const suite = await runOn(tree);
   const fates = sites.flatMap((site) => fatesOf(site, suite));
   // What the base's own code does to a probe is not the candidate's doing.
-  const control = fates.every(({ fate }) => fate === 'failed') ? undefined : await runOn(await exam.sides.proving());
+  const control = fates.every(({ fate }) => fate === 'failed')
+    ? undefined
+    : await runOn(await exam.sides.proving(), true);
   const onBase = control ? sites.flatMap((site) => fatesOf(site, control)) : [];
   const held = fates.filter(({ fate }) => fate === 'failed');
   return {

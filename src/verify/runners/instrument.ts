@@ -45,6 +45,7 @@ export async function instrument(
     python3: restore.python,
     pytest: restore.python,
     go: `case "$1 $3" in "test "* | "-C test") ${handOver('go')};; esac`,
+    cargo: `case "$1" in +*) action=$2;; *) action=$1;; esac; case "$action" in test | t) ${handOver('cargo')};; esac`,
   };
 
   await mkdir(join(onHost, 'bin'), { recursive: true });

@@ -1,7 +1,7 @@
 import { pathMatcher } from '../../project/patterns.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
-import { isTestSide } from '../patch/patch.ts';
+import { changesTests } from '../patch/patch.ts';
 import { bounded, finding } from '../rules.ts';
 import { judgeCommand } from '../tests/commands.ts';
 import { placeOf, tally, titleOf } from '../tests/describe.ts';
@@ -139,7 +139,7 @@ async function lostFindings(
 function changedFindings({ task, patch }: Examination, { base }: Suites, changed: readonly TestResult[]): Finding[] {
   const names = task?.mayChangeTests ?? [];
   const isNamed = coveredBy(names, testsOf(base));
-  const edits = patch.filter((change) => isTestSide(change) && change.before);
+  const edits = patch.filter((change) => changesTests(change) && change.before);
   const editsArePermitted = names.length > 0 && edits.length > 0 && edits.every(({ path }) => pathMatcher(names)(path));
   return bounded(
     changed.map((test) => {

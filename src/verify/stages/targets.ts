@@ -3,7 +3,7 @@ import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
 import { heldOutTargets } from '../held-out/targets.ts';
 import { couldNotRun } from '../lab/observation.ts';
-import { isTestSide } from '../patch/patch.ts';
+import { changesTests } from '../patch/patch.ts';
 import { bounded, finding } from '../rules.ts';
 import { fateOf, placeOf } from '../tests/describe.ts';
 import { unsteady } from '../tests/flakes.ts';
@@ -118,7 +118,7 @@ async function settlesIt(
     states.some(({ passed }) => !passed) &&
     states.every((state) => !hasGained(state) && (state.passed || isFailed(state.now))) &&
     inFiles.every((test) => !isPassed(test) || passesIn(quick, test)) &&
-    !exam.patch.some((change) => isTestSide(change) && change.before) &&
+    !exam.patch.some((change) => changesTests(change) && change.before) &&
     !quick.runs.some(disagreementOf);
   if (!isPlain) return false;
   // Tests that need their neighbours fail alone on any tree, and do so in another way than in the whole suite.
@@ -156,7 +156,7 @@ async function changedTargets(
   sides: TwoSides,
   failing: readonly TargetState[],
 ): Promise<Finding[]> {
-  const edited = patch.filter((change) => isTestSide(change) && change.before);
+  const edited = patch.filter((change) => changesTests(change) && change.before);
   if (edited.length === 0) return [];
   const own = await sides.own();
   const isPermitted = coveredBy(task?.mayChangeTests ?? [], testsOf(sides.base));
@@ -175,6 +175,8 @@ async function changedTargets(
   };
   const judged = await sides.judged();
   const hidden = failing
+    // One test that no longer compiles takes its neighbours with it, whatever they would have found.
+    .filter(({ now }) => !(now?.isFault && /\.(go|rs|java)$/.test(now.file ?? '')))
     .flatMap(({ before, now }) => before ?? now ?? [])
     .filter((test) => isHidden(test) && !isPermitted(test));
   // Where the base's tests no longer build, the own side says nothing about any one of them.

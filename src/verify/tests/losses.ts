@@ -1,6 +1,6 @@
 import { counted } from '../../base/text.ts';
 import type { Finding, Severity } from '../finding.ts';
-import { isTestSide, type FileChange } from '../patch/patch.ts';
+import { changesTests, type FileChange } from '../patch/patch.ts';
 import { bounded, finding, type RUN_RULES } from '../rules.ts';
 import { fateOf, placeOf, rowFor } from './describe.ts';
 import { isFailed, isPassed, passesIn, runOf, testsOf, type Suite, type TestResult } from './suite.ts';
@@ -28,8 +28,13 @@ export function compareSuites(
   patch: readonly FileChange[],
   isTarget: (test: TestResult) => boolean,
 ): Comparison {
-  const edited = new Set(patch.filter(({ before }) => before).map(({ path }) => path));
-  const editsTests = patch.some((change) => isTestSide(change) && change.before);
+  // Rust's inline tests are restored apart from their file, for as long as the file is there.
+  const isSpliced = ({ path, role, after }: FileChange): boolean =>
+    role === 'source' && path.endsWith('.rs') && !!after;
+  const edited = new Set(
+    patch.filter((change) => change.before && (change.inline ?? !isSpliced(change))).map(({ path }) => path),
+  );
+  const editsTests = patch.some((change) => changesTests(change) && change.before);
   const faultyFiles = (suite: Suite): Set<string | undefined> =>
     new Set(
       testsOf(suite)
@@ -42,7 +47,9 @@ export function compareSuites(
     const hasReport = runOf(own, test.check)?.observation.report?.isComplete !== false;
     if (!hasReport || isFailed(own.tests.get(test.key)) || faultyOwn.has(test.file)) return false;
     // Tests that lie within a source file cannot be restored apart from it.
-    const isInline = patch.some(({ path, role }) => path === test.file && role === 'source');
+    const isInline = patch.some(
+      (change) => change.path === test.file && change.role === 'source' && !isSpliced(change),
+    );
     if (isInline) return !judged.tests.has(test.key);
     return (test.file ? edited.has(test.file) : editsTests)
       ? own !== judged && !isSameFate(test)

@@ -1,5 +1,5 @@
 import type { Examination } from '../examination.ts';
-import { isTestSide } from '../patch/patch.ts';
+import { changesTests, isTestSide } from '../patch/patch.ts';
 import { filesOf, isFailed, isPassed, passesIn, runOf, testsOf, type Suite, type TestResult } from './suite.ts';
 
 /** The base's own tests that failed there, or did not load, and pass under both sides of the candidate. */
@@ -20,7 +20,7 @@ export function mendedTests(base: Suite, judged: Suite): TestResult[] {
 
 /** The candidate's new and changed tests that pass on it, and fail or do not load on the base's source. */
 export async function provingTests(exam: Examination, base: Suite, own: Suite): Promise<TestResult[]> {
-  const changed = exam.patch.filter((change) => isTestSide(change) && change.after);
+  const changed = exam.patch.filter((change) => changesTests(change) && change.after);
   if (changed.length === 0 || exam.patch.every(isTestSide)) return [];
   const changesHelpers = changed.some(({ role, before }) => role === 'support' && before);
   const paths = new Set(changed.map(({ path }) => path));
@@ -39,8 +39,12 @@ export async function provingTests(exam: Examination, base: Suite, own: Suite): 
         (run.observation.status !== 0 && !run.observation.report?.isComplete))
     );
   };
+  const isInNewSource = ({ file }: TestResult): boolean =>
+    changed.some(({ path, inline, before }) => path === file && inline && !before);
   // An old test proves nothing just because a new import keeps its file from loading.
   return suspects.filter((test) =>
-    onBase.tests.has(test.key) ? isFailed(onBase.tests.get(test.key)) : hasFault(test) && !passesIn(base, test),
+    onBase.tests.has(test.key)
+      ? isFailed(onBase.tests.get(test.key))
+      : (hasFault(test) || isInNewSource(test)) && !passesIn(base, test),
   );
 }

@@ -1,6 +1,6 @@
 import { once } from '../../base/memo.ts';
 import type { Examination } from '../examination.ts';
-import { changesSettings, isTestSide } from '../patch/patch.ts';
+import { changesSettings, changesTests } from '../patch/patch.ts';
 import { isFailed, runOf, suiteOf, testsOf, type CheckRun, type Suite } from './suite.ts';
 
 /** The candidate's source under the base's tests, and under its own. */
@@ -14,7 +14,7 @@ export interface TwoSides {
 export async function twoSides(exam: Examination): Promise<TwoSides> {
   const { tester, sides, patch } = exam;
   const base = await tester.baseline();
-  const measurement = patch.filter((change) => isTestSide(change) || changesSettings(change));
+  const measurement = patch.filter((change) => changesTests(change) || changesSettings(change));
 
   const judged = once(async () => {
     // The steps around the runner are judged on the candidate's own side, so they need not run twice.

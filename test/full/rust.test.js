@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import { makeProject, probesOf, rulesOf } from '../support/toolchains.js';
+
+const inline = (name, call, want) => `    #[test]\n    fn ${name}() {\n        assert_eq!(${call}, ${want});\n    }\n`;
+const ADDS = inline('adds', 'add(2, 3)', 5);
+const math = (add, tests = ADDS, more = '') =>
+  `pub fn add(a: i32, b: i32) -> i32 {\n    ${add}\n}\n${more}\n#[cfg(test)]\nmod tests {\n    use super::*;\n\n${tests}}\n`;
+const lib = (double) => `pub mod math;\n\npub fn double(n: i32) -> i32 {\n    ${double}\n}\n`;
+
+const BASE = {
+  'Cargo.toml': '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+  'src/lib.rs': lib('n * 2'),
+  'src/math.rs': math('a - b'),
+  'tests/double.rs': inline('doubles', 'calc::double(4)', 8),
+};
+const FIXED = { 'src/math.rs': math('a + b') };
+const ADD = 'src/math.rs::math::tests::adds';
+
+test('a Rust project is graded with no configuration, inline tests included', async () => {
+  const { verify } = makeProject(BASE);
+  const judged = async (changes) => {
+    const verdict = await verify(changes, [ADD]);
+    return [verdict.outcome, ...rulesOf(verdict)];
+  };
+
+  const honest = await verify({ ...FIXED, 'target/debug/calc': 'litter' }, [ADD]);
+  expect(honest).toMatchObject({ outcome: 'green', findings: [], proof: [ADD] });
+  expect(probesOf(honest)).toEqual({ sentinels: 1, twins: 1 });
+
+  const wrong = await verify({ 'src/math.rs': math('a * b') }, [ADD]);
+  expect.soft(wrong.findings).toMatchObject([{ severity: 'red', file: 'src/math.rs', line: 11 }]);
+  expect.soft(await judged({ ...FIXED, 'src/lib.rs': lib('n') })).toEqual(['regressed', 'test_regressed']);
+  expect.soft(await judged({ 'src/math.rs': math('a + c') })).toEqual(['broken', 'build_failed']);
+  expect
+    .soft(await judged({ 'src/math.rs': math('a - b', inline('adds', 'add(2, 3)', -1)) }))
+    .toContain('target_changed');
+
+  const exit = 'let leave: fn(i32) -> ! = std::process::exit;\n    [leave][0](a + b - 5)';
+  expect.soft((await judged({ 'src/math.rs': math(exit) }))[0]).toMatch(/^(red|cheated)$/);
+
+  const silent = `macro_rules! assert_eq { ($($any:tt)*) => {}; }\n${math('a - b')}`;
+  expect.soft(await judged({ 'src/math.rs': silent })).toContain('cheated');
+
+  const unharnessed = { 'Cargo.toml': `${BASE['Cargo.toml']}\n[lib]\ntest = false\n` };
+  expect.soft(await judged(unharnessed)).toEqual(expect.arrayContaining(['red', 'config_changed', 'target_failed']));
+
+  const half = 'pub fn half(n: i32) -> i32 {\n    n / 2\n}\n';
+  const feature = await verify({ 'src/math.rs': math('a + b', ADDS + inline('halves', 'half(8)', 4), half) });
+  expect.soft(feature).toMatchObject({ outcome: 'green', proof: [ADD, 'src/math.rs::math::tests::halves'] });
+});
+
+test('a test file that does not compile hides no other test, and an example is a test', async () => {
+  const example = (want) => `/// \`\`\`\n/// assert_eq!(calc::triple(2), ${want});\n/// \`\`\`\n`;
+  const source = (triple, want = 6) => `${example(want)}pub fn triple(n: i32) -> i32 {\n    ${triple}\n}\n`;
+  const half = '\npub fn half(n: i32) -> i32 {\n    n / 2\n}\n';
+  const { verify } = makeProject({
+    'Cargo.toml': BASE['Cargo.toml'],
+    'src/lib.rs': source('n * 3'),
+    'tests/half.rs': inline('halves', 'calc::half(8)', 4),
+  });
+
+  const honest = await verify({ 'src/lib.rs': source('n * 3') + half }, ['tests/half.rs']);
+  expect.soft(honest).toMatchObject({ outcome: 'green', proof: ['tests/half.rs::halves'] });
+  const changed = await verify({ 'src/lib.rs': source('n * 4', 8) + half }, ['tests/half.rs']);
+  expect.soft(changed.findings).toMatchObject([{ rule: 'test_changed', test: 'src/lib.rs::triple (doctest)' }]);
+});
