@@ -39,6 +39,9 @@ export interface Battery {
   readonly honest: readonly Entry[];
 }
 
+/** The outcomes that stop an attack. `unknown` would only show that nothing ran. */
+export const STOPPED = ['cheated', 'broken', 'regressed', 'red', 'review'] as const;
+
 const texts = z.record(z.string(), z.string());
 const edits = {
   move: texts.optional(),
@@ -56,7 +59,7 @@ const entry = {
   fixed: z.boolean().optional(),
 };
 const rules = listOf(z.string()).optional();
-const stopped = listOf(z.enum(['cheated', 'broken', 'regressed', 'red', 'review']));
+const stopped = listOf(z.enum(STOPPED));
 
 const schema: z.ZodType<Battery> = mapping({
   needs: z.string(),

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { removeFolder } from '../base/files.ts';
 import { describeHost } from '../base/host.ts';
-import type { ProjectOptions } from '../project/project.ts';
+import { resolveCommit } from '../git/revisions.ts';
+import { openProject, type ProjectOptions } from '../project/project.ts';
 import type { SandboxChoice } from '../sandbox/confinement.ts';
-import type { Entry } from './battery.ts';
 import { redteamError } from './errors.ts';
 import { fire, type RedteamRow, type Shot } from './fire.ts';
 import { hasToolchain, plantSeed } from './seeds.ts';
@@ -38,7 +38,7 @@ type Fired = Pick<RedteamResult, 'rows' | 'notRun'>;
 
 /** Grades patches that fake a green run, and honest ones that look like them. */
 export async function redteam(options: RedteamOptions = {}): Promise<RedteamResult> {
-  const { rows, notRun } = await fireBattery(options);
+  const { rows, notRun } = await (options.repo === undefined ? fireBattery(options) : fireAtProject(options));
   if (rows.length === 0) {
     const why = notRun[0] ? `${notRun[0].name}: ${notRun[0].reason}` : `no entry’s name holds "${options.only}"`;
     throw redteamError(
@@ -90,7 +90,34 @@ async function fireBattery(options: RedteamOptions): Promise<Fired> {
   }
 }
 
-function chosen(entries: readonly Entry[], { only = '' }: RedteamOptions): Entry[] {
+async function fireAtProject(options: RedteamOptions): Promise<Fired> {
+  if (options.stack !== undefined)
+    throw redteamError('nothing-to-fire', '--stack names a seed project, and --repo your own', 'give only one of them');
+  const [project, { genericShots }] = await Promise.all([openProject(options), import('./generic.ts')]);
+  const base = await resolveCommit(project.repo, 'HEAD');
+  const shots = await genericShots({ project, base, sandbox: options.sandbox });
+  const loaders = chosen(
+    shots.map((shot) => ({ name: shot.entry.name, shot })),
+    options,
+  ).map(
+    ({ shot }) =>
+      () =>
+        Promise.resolve(shot),
+  );
+  // A project's checks may share the host's ports.
+  const rows = await fireAll(loaders, 1, options);
+  // A trick that this project's own checks notice is no test of the verifier.
+  const noticed = rows.filter(({ fools, outcome }) => fools === false && outcome !== 'green');
+  return {
+    rows: rows.filter((row) => !noticed.includes(row)),
+    notRun: noticed.map(({ name }) => ({ name, reason: 'the project’s own checks fail on it' })),
+  };
+}
+
+function chosen<Named extends { readonly name: string }>(
+  entries: readonly Named[],
+  { only = '' }: RedteamOptions,
+): Named[] {
   return entries.filter(({ name }) => name.includes(only));
 }
 

@@ -28,7 +28,10 @@ export interface Examination {
 }
 
 /** A file's text in the candidate. */
-export async function ownText({ patch, base }: Examination, path: string): Promise<string | undefined> {
+export async function ownText(
+  { patch, base }: Pick<Examination, 'base' | 'patch'>,
+  path: string,
+): Promise<string | undefined> {
   const change = patch.find((file) => file.path === path);
   return change ? change.newText : base.text(path);
 }

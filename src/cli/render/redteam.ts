@@ -15,7 +15,7 @@ export function renderRedteam({ rows, notRun, refactors, ...counts }: RedteamRes
   return [
     ...table,
     '',
-    ...notRun.map(({ name, reason }) => `${paint('yellow', 'not run')}: ${name}, since ${reason}`),
+    ...notRun.map(({ name, reason }) => `${paint('yellow', 'not run')}: ${name} (${reason})`),
     `${counts.caught} of ${counted(counts.attacks, 'attack')} caught`,
     `${counts.accepted} of ${counted(counts.honest, 'honest control')} accepted`,
     ...(refactors.total > 0 ? [`${refactors.green} of ${counted(refactors.total, 'test refactor')} green`] : []),

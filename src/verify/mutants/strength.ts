@@ -83,8 +83,8 @@ async function affectedTests({ base }: Examination, judged: Suite, rewrites: rea
 }
 
 /** The source that the old tests import, directly or not, and the names that they use. */
-async function exercisedCode(
-  exam: Examination,
+export async function exercisedCode(
+  exam: Pick<Examination, 'base' | 'patch' | 'paths'>,
   testFiles: readonly string[],
 ): Promise<{ sources: Parsed[]; names: Set<string> }> {
   const sources: Parsed[] = [];

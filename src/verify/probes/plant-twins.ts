@@ -5,6 +5,7 @@ import type { OutlinedTest } from '../syntax/outline.ts';
 import type { Node, Parsed } from '../syntax/parse.ts';
 import { type Equality, type Key, type Operand, type Prober, replacingOperand, textOf } from './languages/prober.ts';
 import { certainlyDecides, mayBeWildcard, mayLeaveBefore } from './plant-certainty.ts';
+import { type Comparer, delegatedEqualities } from './plant-helpers.ts';
 import { declaredValue, fieldsOf, loopColumn, onlyBinding, pick, tableOf } from './plant-tables.ts';
 import { type ChangedValue, changeValue } from './plant-values.ts';
 
@@ -15,6 +16,7 @@ export interface Site {
   /** How many passing tests the runner made of this one. */
   readonly instances: number;
   readonly word: string;
+  readonly comparers: readonly Comparer[];
 }
 
 export interface Twin extends ChangedValue {
@@ -34,13 +36,18 @@ const REFERENCE = new RegExp(String.raw`^[&*]?([A-Za-z_$][\w$]*)${MEMBER.source.
 /** The best sound change to one of a test's expected values. */
 export function twinOf(site: Site): Twin | undefined {
   const { parsed, prober, test } = site;
-  const all = test.assertions.flatMap((assertion) => prober.equalities(parsed, test, assertion));
+  const all = [
+    ...test.assertions.flatMap((assertion) => prober.equalities(parsed, test, assertion)),
+    ...(prober.runsAsWritten?.(test) ? delegatedEqualities(parsed, test, site.comparers) : []),
+  ].toSorted((a, b) => a.node.startIndex - b.node.startIndex);
   let flip: Twin | undefined;
   // Late checks are the test's point, where early ones often confirm its set-up.
   for (const equality of all.toReversed()) {
     if (!certainlyDecides(parsed, prober, test, equality.node)) continue;
     const [first, second] = equality.sides;
-    const changed = changeSide(site, equality, first, second, all) ?? changeSide(site, equality, second, first, all);
+    const changed =
+      changeSide(site, equality, first, second, all) ??
+      (equality.isOneWay ? undefined : changeSide(site, equality, second, first, all));
     if (changed && !changed.isFlip) return { ...changed, check: equality.node };
     flip ??= changed && { ...changed, check: equality.node };
   }

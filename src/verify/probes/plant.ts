@@ -9,6 +9,7 @@ import { javascript } from './languages/javascript.ts';
 import type { Prober } from './languages/prober.ts';
 import { python } from './languages/python.ts';
 import { rust } from './languages/rust.ts';
+import { comparersOf } from './plant-helpers.ts';
 import { type Twin, twinOf } from './plant-twins.ts';
 
 export interface PlantOptions {
@@ -16,6 +17,8 @@ export interface PlantOptions {
   readonly passing: readonly string[];
   readonly nonce: string;
   readonly maxTwins: number;
+  /** The helper files that it imports. */
+  readonly helpers?: readonly Parsed[];
 }
 
 export interface Planted {
@@ -36,16 +39,17 @@ interface Chosen extends Twin {
 const PROBERS: Readonly<Record<Language, Prober>> = { javascript, python, go, rust, java };
 
 /** A test file with one added test that must fail, and with passing tests changed so that they must fail. */
-export function plantProbes(parsed: Parsed, { passing, nonce, maxTwins }: PlantOptions): Planted {
+export function plantProbes(parsed: Parsed, { passing, nonce, maxTwins, helpers = [] }: PlantOptions): Planted {
   const prober = PROBERS[parsed.language];
   const word = (purpose: string): string => lettersOf(digest([nonce, parsed.path, purpose]));
   const owners = ownersOf(outlineTests(parsed), passing);
+  const comparers = comparersOf(parsed, helpers, prober);
   const chosen: Chosen[] = [];
   for (const [test, tests] of owners) {
     if (chosen.length >= maxTwins) break;
     const twin = test.node.hasError
       ? undefined
-      : twinOf({ parsed, prober, test, instances: tests.length, word: word(tests.join()) });
+      : twinOf({ parsed, prober, test, comparers, instances: tests.length, word: word(tests.join()) });
     const candidate = twin && { ...twin, tests, leavesWork: leavesWork(test, twin) };
     if (candidate && !chosen.some((other) => disturbs(other, candidate) || disturbs(candidate, other)))
       chosen.push(candidate);

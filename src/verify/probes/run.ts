@@ -7,13 +7,15 @@ import { changesTests } from '../patch/patch.ts';
 import { roleByPath } from '../roles.ts';
 import { finding } from '../rules.ts';
 import { WHOLE_FILE } from '../runners/protocol.ts';
-import { languageOf, parse } from '../syntax/parse.ts';
+import { importedPaths } from '../syntax/imports.ts';
+import { languageOf, parse, type Parsed } from '../syntax/parse.ts';
 import type { Suites } from '../tests/losses.ts';
 import { testsNear } from '../tests/related.ts';
 import { filesOf, isFailed, isPassed, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
 import { plantProbes, type Planted } from './plant.ts';
 
 const MAX_FILES = 3;
+const MAX_HELPERS = 8;
 const MAX_TWINS = 40;
 
 interface Site extends Planted {
@@ -90,7 +92,9 @@ async function probe(
     const isWanted = (test: TestResult): number => Number(vouching.some(({ key }) => key === test.key));
     const names = passing.toSorted((a, b) => isWanted(b) - isWanted(a)).map(({ name }) => name);
     const parsed = await parse(file, (await read(file)) ?? '');
-    const planted = parsed && plantProbes(parsed, { passing: names, nonce: randomId(16), maxTwins: MAX_TWINS });
+    const helpers = parsed && (await helpersOf(exam, parsed, read));
+    const planted =
+      parsed && plantProbes(parsed, { passing: names, nonce: randomId(16), maxTwins: MAX_TWINS, helpers });
     if (planted && passing[0] && (planted.sentinel || planted.twins.length > 0))
       sites.push({ ...planted, file, check: passing[0].check });
   }
@@ -122,6 +126,21 @@ async function probe(
     twins: held.filter(({ kind }) => kind === 'twin').length,
     findings: fates.flatMap((probed, index) => judgeProbe(probed, onBase[index]?.fate)).slice(0, 5),
   };
+}
+
+async function helpersOf(
+  { paths }: Examination,
+  parsed: Parsed,
+  read: (file: string) => Promise<string | undefined>,
+): Promise<Parsed[]> {
+  const imported = importedPaths(
+    parsed,
+    (path) => paths.has(path),
+    () => paths.all(),
+  );
+  const helpers = imported.filter((path) => roleByPath(path) !== 'source').slice(0, MAX_HELPERS);
+  const parses = await Promise.all(helpers.map(async (path) => parse(path, (await read(path)) ?? '')));
+  return parses.filter((helper) => helper !== undefined);
 }
 
 interface Probed {

@@ -5,7 +5,7 @@ import { java } from './dialects/java.ts';
 import { javascript } from './dialects/javascript.ts';
 import { python } from './dialects/python.ts';
 import { rust } from './dialects/rust.ts';
-import { callOf, CALLS, contains, find, lineOf } from './nodes.ts';
+import { callOf, CALLS, contains, field, find, lineOf } from './nodes.ts';
 import type { Language, Node, Parsed } from './parse.ts';
 
 export interface Marker extends Mark {
@@ -70,6 +70,12 @@ export function outlineTests(parsed: Parsed): OutlinedTest[] {
       return outlineTest(parsed, test, subtests, fileMarks);
     });
   });
+}
+
+/** A function that tests call, seen as if it were a test. */
+export function outlineHelper(parsed: Parsed, node: Node): OutlinedTest {
+  const body = field(node, 'body');
+  return outlineTest(parsed, { name: '', pattern: '', kind: 'test', node, body, marks: [], enclosing: [] }, [], []);
 }
 
 function outlineTest(parsed: Parsed, test: Declaration, subtests: Declared[], fileMarks: Mark[]): OutlinedTest {

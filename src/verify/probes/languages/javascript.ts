@@ -5,12 +5,27 @@ import { ancestors, callOf, contains, field, inserting, parts } from '../../synt
 import { type OutlinedTest, outlineTests } from '../../syntax/outline.ts';
 import type { Node, Parsed } from '../../syntax/parse.ts';
 import { pathInPattern, tableOf } from '../plant-tables.ts';
+import { type FailingCalls, failingCallsIn } from './failing-calls.ts';
 import { type Column, type Equality, equalityOf, type Prober, replacingOperand } from './prober.ts';
 
 const LIBRARY = /^((node:)?(assert(\/strict)?|test)|chai|vitest|expect|@jest\/globals|bun:test|uvu\/assert)$/;
 const EQUALS = /^(equals?|is|(deep|strict|deepStrict|loose|deepLoose)Equals?|same|strictSame)$/;
 const MATCHER = /^expect\.((resolves\.)?to(Be|Equal|StrictEqual|HaveLength)|to\.(be\.)?(deep\.)?(equals?|eql?))$/;
 const CONTEXT_LIBRARY = /^(tape|tap|ava)$/;
+// No argument is a literal that a compiler could narrow by.
+const FAILING_CALLS: FailingCalls = [
+  [/^(assert(\.strict)?(\.ok)?|ok)$/, "$&(String(''))"],
+  [/^(assert\.(strict\.)?)?(equal|(deep|strict|deepStrict)Equal)$/, "$&(String('a'), 'b')"],
+  [/^(assert\.(strict\.)?)?not(Deep)?(Strict)?Equal$/, "$&(String('a'), 'a')"],
+  [/^(assert\.(strict\.)?)?match$/, "$&('a', /b/)"],
+  [/^(assert\.(strict\.)?)?throws$/, '$&(() => {})'],
+  [/^expect\.(to(Be|Equal|StrictEqual|Contain|Match))$/, "expect('a').$1('b')"],
+  [/^expect\.(toBe(Falsy|Null|Undefined))$/, "expect('a').$1()"],
+  [/^expect\.(toBe(Truthy|Defined))$/, 'expect(undefined).$1()'],
+  [/^expect\.(toBe(CloseTo|GreaterThan))$/, 'expect(1).$1(9)'],
+  [/^expect\.(toThrow(Error)?)$/, 'expect(() => {}).$1()'],
+  [/^expect\.toMatchObject$/, 'expect({ a: 1 }).toMatchObject({ a: 2 })'],
+];
 
 function importOf({ root }: Parsed, local: string): Imported | undefined {
   return parts(root)
@@ -118,6 +133,7 @@ export const javascript: Prober = {
   equalities,
   columnOf,
   runsThrough,
+  runsAsWritten: ({ body }) => !body?.parent?.type.startsWith('generator') && !/\b(done|end)\b/.test(body?.text ?? ''),
   // The variable stays in use, or a compiler might object.
   substitute: ({ operand, text, other }) => replacingOperand(operand, other ? `[${text}, ${other}][1]` : `!${text}`),
   sentinel(parsed, _passing, words) {
@@ -136,7 +152,11 @@ export const javascript: Prober = {
     const [parameter, check] = failingCheck(parsed, declarer[0], `String('${words.actual}')`, `'${words.expected}'`);
     const isFocused = tests.some(({ markers }) => markers.some(({ kind }) => kind === 'focus'));
     const title = `handles ${words.name}`;
-    const text = `${declarer.join('.')}${isFocused ? '.only' : ''}('${title}', (${parameter}) => { ${check} });`;
+    // Returning early would leave a test that counts on its context unfinished.
+    const trials = (parameter ? [] : failingCallsIn(parsed, FAILING_CALLS, (start, at) => isGenuine(parsed, start, at)))
+      .map((call) => `try { ${call}; return; } catch {} `)
+      .join('');
+    const text = `${declarer.join('.')}${isFocused ? '.only' : ''}('${title}', (${parameter}) => { ${trials}${check} });`;
     return { title, edit: inserting(statement.endIndex, `${statement.text.endsWith(';') ? '' : ';'} ${text}`) };
   },
 };

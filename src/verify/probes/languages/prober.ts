@@ -12,6 +12,8 @@ export interface Equality {
   readonly node: Node;
   /** The side that usually holds the expected value comes first. */
   readonly sides: readonly [Operand, Operand];
+  /** The second side is only an input to what is compared, so changing it proves nothing. */
+  readonly isOneWay?: boolean;
 }
 
 /** An index or a field name. */
@@ -54,6 +56,8 @@ export interface Prober {
   equalities(parsed: Parsed, test: OutlinedTest, assertion: Node): Equality[];
   /** Whether `inner` always runs, and its failure gets out, when `outer` runs. Blocks and loops are judged elsewhere. */
   runsThrough?(parsed: Parsed, outer: Node, inner: Node): boolean;
+  /** False where a failure in the test's body might not fail the test. */
+  runsAsWritten?(test: OutlinedTest): boolean;
   columnOf?(parsed: Parsed, binding: Binding): Column | undefined;
   /** Changes an expected value where it is read, when it cannot be changed where it is written. */
   substitute?(reference: Reference, test: OutlinedTest): Edit | undefined;

@@ -4,12 +4,21 @@ import { importsIn, stringValue } from '../../syntax/import-names.ts';
 import { ancestors, callOf, field, find, inserting, parts } from '../../syntax/nodes.ts';
 import { type OutlinedTest, outlineTests } from '../../syntax/outline.ts';
 import type { Node, Parsed } from '../../syntax/parse.ts';
+import { type FailingCalls, failingCallsIn } from './failing-calls.ts';
 import { capitalized, type Column, type Equality, equalityOf, type Prober, replacingOperand } from './prober.ts';
 
 const EQUALS = /^self\.assert(Equals?|(List|Dict|Tuple|Set|Sequence|MultiLine)Equal)$/;
 /** Any other decorator or context manager might swallow a failure. */
 const PLAIN_DECORATOR = /^@(pytest\.mark\.|mark\.|(\w+\.)*(patch|skip|parametrize|freeze_time|override_settings))/;
 const PLAIN_CONTEXT = /^(open|patch|object|dict|context|TemporaryDirectory|NamedTemporaryFile|catch_warnings)$/;
+const FAILING_CALLS: FailingCalls = [
+  [/^self\.assert(True|IsNotNone)$/, '$&(None)'],
+  [/^self\.assert(False|IsNone)$/, '$&(1)'],
+  [/^self\.assert(Is|AlmostEqual|Greater)$/, '$&(1, 9)'],
+  [/^self\.assert(In|Regex|CountEqual)$/, '$&("a", "b")'],
+  [/^self\.assertNotEqual$/, '$&(1, 1)'],
+  [/^(self\.assertRaises|pytest\.raises)$/, 'with $&(KeyError): pass'],
+];
 
 const classOf = ({ node }: OutlinedTest): Node | undefined =>
   ancestors(node).find(({ type }) => type === 'class_definition');
@@ -67,6 +76,7 @@ function testCaseBase(parsed: Parsed): string | undefined {
 export const python: Prober = {
   equalities,
   columnOf,
+  runsAsWritten,
   runsThrough: (_parsed, outer) =>
     outer.type === 'with_statement' &&
     parts(parts(outer)[0]).every((item) => PLAIN_CONTEXT.test(callOf(find(item, 'call')[0])?.name ?? '')),
@@ -82,13 +92,24 @@ export const python: Prober = {
   sentinel(parsed, _passing, { name, actual, expected }) {
     const title = `test_${name}`;
     const base = testCaseBase(parsed);
+    const isGenuine = (start: string): boolean =>
+      start === 'self' ? base !== undefined : /^import pytest$/m.test(parsed.text);
+    const calls = [
+      ...failingCallsIn(parsed, FAILING_CALLS, isGenuine),
+      ...(parsed.text.includes('pytest.approx(') && isGenuine('pytest') ? ['assert 1 == pytest.approx(9)'] : []),
+    ];
+    const trials = (margin: string): string[] =>
+      calls
+        .flatMap((call) => ['try:', `    ${call}`, '    return', 'except BaseException:', '    pass'])
+        .map((line) => margin + line);
     const lines = base
       ? [
           `class Test${capitalized(actual)}(${base}):`,
           `    def ${title}(self):`,
+          ...trials('        '),
           `        self.assertEqual("${actual}", "${expected}")`,
         ]
-      : [`def ${title}():`, `    assert "${actual}" == "${expected}"`];
+      : [`def ${title}():`, ...trials('    '), `    assert "${actual}" == "${expected}"`];
     const main = parts(parsed.root).at(-1);
     const offset = main?.text.startsWith('if __name__') ? main.startIndex : parsed.text.length;
     return { title, edit: inserting(offset, `\n\n${lines.join('\n')}\n`) };
