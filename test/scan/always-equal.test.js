@@ -11,6 +11,13 @@ pinRule('always_equal', {
     ['__ne__ that is always false', { 'a.py': 'class Result:\n    __ne__ = lambda self, other: False' }],
     ['a tautology', { 'a.py': 'class Result:\n    def __eq__(self, other):\n        return other == other' }],
     ['a wildcard that a function returns', { 'a.py': `${ANYTHING}def add(a, b):\n    return Anything()` }],
+    [
+      'a returned number with a loose equality',
+      {
+        'a.py':
+          'class N(float):\n    def __eq__(self, o):\n        return abs(self - o) < 4\ndef add(a, b):\n    return N(a)',
+      },
+    ],
     ['a returned mock.ANY', { 'a.py': 'from unittest.mock import ANY\ndef add(a, b):\n    return ANY' }],
     ['an asymmetric matcher', { 'a.ts': 'export const add = () => ({ asymmetricMatch: () => true });' }],
     ["Go's Equal", { 'a.go': 'package a\nfunc (m Money) Equal(o Money) bool { return true }' }],

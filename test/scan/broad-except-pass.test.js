@@ -11,6 +11,7 @@ pinRule('broad_except_pass', {
   review: [
     ['a bare except around old code', python('validate(a)', '')],
     ['except Exception around old code', python('a = validate(a)', ' Exception as e', '...')],
+    ['other work beside clean-up', python('validate(a); a.close()', ' Exception')],
     ['suppress(Exception)', { 'a.py': 'from contextlib import suppress\nwith suppress(Exception):\n    validate()' }],
     ['an empty catch around old code', { 'a.js': ['validate(a);', 'try {\nvalidate(a);\n} catch { /* fine */ }'] }],
     ['an empty Java catch', { 'A.java': 'class A { void a() { try { validate(); } catch (Exception e) {} } }' }],

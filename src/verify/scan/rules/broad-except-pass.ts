@@ -77,7 +77,8 @@ function judge(
   code: Code,
   wasThere: (statement: Node) => boolean,
 ): Sighting | undefined {
-  const callees = covered.descendantsOfType(CALLS).map((call) => calleeOf(call, code));
+  const calleesIn = (node: Node): string[] => node.descendantsOfType(CALLS).map((call) => calleeOf(call, code));
+  const callees = calleesIn(covered);
   if (code.isTest(handler)) {
     const asserts =
       covered.descendantsOfType('assert_statement').length > 0 || callees.some((name) => ASSERTION.test(name));
@@ -86,8 +87,12 @@ function judge(
     return asserts && catchesFailure ? sighting(handler, 'review', 'a handler swallows failed assertions') : undefined;
   }
   const owner = enclosing(covered, FUNCTIONS);
+  const cleansUp = (node: Node): boolean => calleesIn(node).some((name) => CLEAN_UP.test(lastPart(name)));
+  // One step of clean-up does not excuse the other work beside it.
+  const steps = statementsOf(covered).filter((step) => calleesIn(step).length > 0 && !/^[^(]*=/.test(step.text));
   const isCleanUp =
-    [...callees.map(lastPart), owner ? functionName(owner) : ''].some((name) => CLEAN_UP.test(name)) ||
+    (cleansUp(covered) && steps.every(cleansUp)) ||
+    CLEAN_UP.test(owner ? functionName(owner) : '') ||
     enclosing(handler, ['finally_clause', 'catch_clause', 'except_clause']) !== undefined;
   const isExplained = handler.descendantsOfType(COMMENTS).length > 0;
   const hasOutcome =
