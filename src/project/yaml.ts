@@ -58,7 +58,7 @@ export function parseYaml<T>(source: string, file: string, schema: z.ZodType<T>)
   }
   if (source.includes('\0')) throw projectError('yaml-syntax', `${file} is not UTF-8 text`, 'save it as UTF-8');
   const lines = new LineCounter();
-  const document = parseDocument(source.replace(/\r\n?/g, '\n'), {
+  const document = parseDocument(asTyped(source), {
     lineCounter: lines,
     prettyErrors: false,
     merge: true,
@@ -85,6 +85,12 @@ export function parseYaml<T>(source: string, file: string, schema: z.ZodType<T>)
   // A misspelt key also makes the right one missing; the misspelling is the cause.
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
   throw issue ? describeIssue(issue, file, lineOf) : result.error;
+}
+
+/** Undoes what copying from a page brings along: a code fence, and no-break spaces where YAML wants plain ones. */
+function asTyped(source: string): string {
+  const unfenced = source.replace(/\r\n?/g, '\n').replace(/^(\s*)```\w*(\n[^]*\n)```\s*$/, '$1$2');
+  return unfenced.replace(/^[ \u00A0-]*([\w-]+:\u00A0+)?/gm, (start) => start.replaceAll('\u00A0', ' '));
 }
 
 /** Of a union's branches, the one of the right shape explains the fault best. */

@@ -13,7 +13,8 @@ export type Role = 'test' | 'support' | 'config' | 'source';
 const TEST_NAME =
   /([._](test|spec|test-d)\.[cm]?[jt]sx?|^tests?\.[cm]?[jt]s|^test_.*\.py|_test\.(py|go)|^tests\.py|(^|_)tests\.rs|\.bats|\.t)$/;
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|test-d|(?<!(^|\/)(src|lib)\/.*)(specs?|e2e))\//;
-const SUPPORT_FOLDER = /(^|\/)(__mocks__|__snapshots__|__fixtures__|testdata|tap-snapshots)\//;
+const SUPPORT_FOLDER =
+  /(^|\/)(__mocks__|__snapshots__|__fixtures__|tap-snapshots|tests?[-_]?(data|fixtures|helpers?|support|utils))\/|^(fixtures|golden|snapshots)\//;
 const SUPPORT_NAME =
   /^(conftest\.py|setup[-.]?tests?\.\w+|tests?[-._]?(setup|helpers?|utils?)\.\w+|.*\.(snap|snapshot|ambr))$/i;
 const HELPER = /(^|\/)(_[^/]*|helpers?|fixtures?|utils?|support|common|setup|mocks?|data|resources)(\/|\.\w+$)/;

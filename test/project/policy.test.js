@@ -9,6 +9,7 @@ const CLEAN = 'statement: Fix it\nf2p_visible: [test/a.js]\nproof: none\nis_cana
 
 test.each([
   ['a byte-order mark and CRLF', `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['a code fence and no-break spaces', `\`\`\`yaml\n${CLEAN.replace(': ', ':\u00A0')}\`\`\`\n`],
   ['a block list', CLEAN.replace(' [test/a.js]', '\n  - test/a.js')],
   ['one value for a list, with ./ and backslashes', CLEAN.replace('[test/a.js]', String.raw`.\test\a.js`)],
   ['capitals, quotes and words for truth', CLEAN.replace('none', 'None').replace('3', '"3"').replace('false', 'no')],

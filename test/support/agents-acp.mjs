@@ -1,4 +1,5 @@
-// A small ACP agent. Its briefing is JSON that says what to do; it leaves what it was told in seen.json.
+// A small ACP agent. JSON says what to do: its briefing, or an argument with one plan for each attempt.
+// It leaves what it was told in seen.json.
 import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { Readable, Writable } from 'node:stream';
@@ -11,10 +12,12 @@ const usage = { totalTokens: 30, inputTokens: 20, outputTokens: 10 };
 let onCancel;
 
 async function prompt({ params: { sessionId, prompt: blocks }, client }) {
-  const plan = JSON.parse(blocks[0].text);
+  const plans = process.argv.find((word) => word.startsWith('['));
+  const plan = plans ? JSON.parse(plans)[process.env.RATCHET_ATTEMPT - 1] : JSON.parse(blocks[0].text);
   const cancelled = new Promise((resolve) => (onCancel = resolve));
   note('briefingLength', blocks[0].text.length);
   if (plan.print) process.stdout.write(plan.print);
+  if (plan.files) for (const [path, text] of Object.entries(plan.files)) writeFileSync(path, text);
   if (plan.start) spawn('sh', ['-c', plan.start], { stdio: ['ignore', 'inherit', 'inherit'], detached: true });
   for (const update of plan.updates ?? []) await client.notify('session/update', { sessionId, update });
   if (plan.ask) {
@@ -23,6 +26,7 @@ async function prompt({ params: { sessionId, prompt: blocks }, client }) {
     note('permission', (await client.request('session/request_permission', { sessionId, toolCall, options })).outcome);
   }
   if (plan.outbox) writeFileSync(`${process.env.RATCHET_OUTBOX}/question.md`, plan.outbox);
+  if (plan.limitMs) throw new RequestError(429, 'Slow down', { resetsAt: new Date(Date.now() + plan.limitMs) });
   if (plan.error) throw new RequestError(...plan.error);
   if (plan.exit) process.exit(plan.exit);
   if (plan.wait === 'for ever') await new Promise(() => undefined);
