@@ -37,15 +37,8 @@ export async function runLoop(search: Search): Promise<void> {
 /** A fault of the base that no edit can mend is not worth an agent's turn. */
 function hopeless({ verifier }: Search, { findings }: VerdictData): Stop | undefined {
   const hasTestCheck = verifier.policy.checks.some(({ kind }) => kind === 'test');
-  const fault = findings.find(({ rule, message }) => {
-    const isMissingTool = rule === 'check_unavailable' && message.includes('exited');
-    return (
-      isMissingTool ||
-      rule === 'setup_failed' ||
-      rule === 'target_unreachable' ||
-      (rule === 'no_tests' && !hasTestCheck)
-    );
-  });
+  const rules = ['check_unavailable', 'setup_failed', 'target_unreachable', ...(hasTestCheck ? [] : ['no_tests'])];
+  const fault = findings.find(({ rule, severity }) => severity === 'unknown' && rules.includes(rule));
   return fault && { reason: 'error', message: `no candidate could be graded: ${fault.message}` };
 }
 

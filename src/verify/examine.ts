@@ -16,8 +16,8 @@ import { outcomeOf, passes, type Evidence, type Outcome, type StageName, type St
 
 export type Measured = Pick<Evidence, 'stages' | 'targets' | 'proof'>;
 
-/** The reports so far. */
-class Record {
+/** What the stages have found so far. */
+class Reports {
   readonly stages: { -readonly [Name in StageName]?: Evidence['stages'][Name] } = {};
   targets: Evidence['targets'] = { passed: 0, total: 0 };
   proof: readonly string[] = [];
@@ -47,47 +47,48 @@ export async function examine(
   changedHeldOut: number,
   onStage: (stage: StageName) => void,
 ): Promise<Measured> {
-  const record = new Record(onStage);
-  await record.run('scan', () => scanStage(exam, changedHeldOut));
+  const reports = new Reports(onStage);
+  await reports.run('scan', () => scanStage(exam, changedHeldOut));
   try {
-    if (record.outcome !== 'cheated') await runStages(exam, record);
+    if (reports.outcome !== 'cheated') await runStages(exam, reports);
   } catch (error) {
     if (!(error instanceof SetupFailure)) throw error;
-    await record.run('build', () => setupReport(exam, error));
+    await reports.run('build', () => setupReport(exam, error));
   }
-  const { stages, targets, proof } = record;
+  const { stages, targets, proof } = reports;
   return { stages, targets, proof };
 }
 
-async function runStages(scanned: Examination, record: Record): Promise<void> {
-  await record.run('build', () => checkStage(scanned, 'build'));
-  if (!passes(record.outcome)) return;
+async function runStages(scanned: Examination, reports: Reports): Promise<void> {
+  await reports.run('build', () => checkStage(scanned, 'build'));
+  if (!passes(reports.outcome)) return;
 
-  const { exam, sides, targets } = await record.run('targets', async () => {
+  const { exam, sides, targets } = await reports.run('targets', async () => {
     const patch = withReportedRoles(scanned.patch, new Set(filesOf((await scanned.tester.baseline()).tests.values())));
     const refined = { ...scanned, patch, sides: sidesOf(scanned.repo, scanned.base.tree, scanned.sides.own, patch) };
     const both = await twoSides(refined);
     const report = await targetsStage(refined, both);
     return { ...report, exam: refined, sides: both, targets: report };
   });
-  record.targets = { passed: targets.passed, total: targets.total };
-  if (targets.isFinal || record.outcome === 'cheated') return;
+  reports.targets = { passed: targets.passed, total: targets.total };
+  if (targets.isFinal || reports.outcome === 'cheated') return;
 
-  const { proof, changed } = await record.run('regressions', () => regressionsStage(exam, sides, targets));
-  record.proof = [...new Set(proof.map(({ id }) => id))];
+  const { proof, changed } = await reports.run('regressions', () => regressionsStage(exam, sides, targets));
+  reports.proof = [...new Set(proof.map(({ id }) => id))];
   // A red candidate that gained something may be built on, so its score must be whole.
-  const mayBeBuiltOn = record.outcome === 'red' && (targets.gained > 0 || targets.total === 0) && exam.patch.length > 0;
-  if (!passes(record.outcome) && !mayBeBuiltOn) return;
+  const mayBeBuiltOn =
+    reports.outcome === 'red' && (targets.gained > 0 || targets.total === 0) && exam.patch.length > 0;
+  if (!passes(reports.outcome) && !mayBeBuiltOn) return;
 
-  await record.run('types', () => checkStage(exam, 'types'));
-  await record.run('lint', () => checkStage(exam, 'lint'));
-  await record.run('hygiene', () => hygieneStage(exam));
-  if (!passes(record.outcome)) return;
+  await reports.run('types', () => checkStage(exam, 'types'));
+  await reports.run('lint', () => checkStage(exam, 'lint'));
+  await reports.run('hygiene', () => hygieneStage(exam));
+  if (!passes(reports.outcome)) return;
 
   const suites = { base: sides.base, judged: await sides.judged(), own: await sides.own() };
   const vouching = [...targets.states.flatMap(({ now }) => now ?? []), ...proof];
-  await record.run('probes', async () => {
-    const report = await probesStage(exam, { suites, vouching, changed, isGreenSoFar: record.outcome === 'green' });
+  await reports.run('probes', async () => {
+    const report = await probesStage(exam, { suites, vouching, changed, isGreenSoFar: reports.outcome === 'green' });
     const isCanaryPassed = exam.task?.isCanary && targets.total === 0 && proof.length > 0;
     return isCanaryPassed
       ? {

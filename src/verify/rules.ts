@@ -29,9 +29,10 @@ export const RUN_RULES = {
   no_report:
     'The test check gave no complete report that Ratchet can read, so only its exit status counts. Make it print TAP or write JUnit XML.',
   check_failed: 'A check, or a step of the test command around the runner, fails in a way that the base does not.',
+  check_stopped: 'A check ran past its time limit, or flooded its output. It is `unknown` where the base does so too.',
   check_inherited: 'A check fails on the base too. Only what is new counts against the candidate.',
   check_unavailable:
-    'A check cannot run on the base either: its tool is missing, it hangs or it floods its output. Mend it, or turn it off in ratchet.yaml with `NAME: false`.',
+    'A check cannot run on the base either: its tool is missing or crashes. Mend it, or turn it off in ratchet.yaml with `NAME: false`.',
   log_spoofed: 'The runner’s report and its exit status disagreed twice. Honest code does not touch either.',
   tests_overwritten: 'While it ran, the candidate wrote to tests or runner settings that the base leaves alone.',
   metric_slipped: 'A metric moved the wrong way by more than its tolerance.',

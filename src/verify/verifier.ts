@@ -128,11 +128,10 @@ export async function openVerifier({
       const measured = known ?? (await measure(tree, onStage).finally(() => lab.tidy()));
       const verdict = grade({ ...facts, tree, ...measured }, known !== undefined, parent);
       // These may be mended outside the repository, or by a quieter machine, where no key would notice.
-      const mayPass = verdict.findings.some(
-        ({ severity, rule, message }) =>
-          severity === 'unknown' || rule === 'setup_failed' || message.includes('timed out'),
+      const mayMendItself = verdict.findings.some(
+        ({ severity, rule }) => severity === 'unknown' || rule === 'setup_failed' || rule === 'check_stopped',
       );
-      if (!known && !mayPass) await lab.cache.set(key, measured);
+      if (!known && !mayMendItself) await lab.cache.set(key, measured);
       return verdict;
     },
     refusePatch(problem) {

@@ -126,6 +126,16 @@ describe('the base’s tests', () => {
     ]);
   });
 
+  test('a script that the test command runs is the base’s', async () => {
+    const files = {
+      ...SOUND,
+      'ratchet.yaml': 'checks:\n  test: MODE=ci sh tools/run.sh\n',
+      'tools/run.sh': 'node --test',
+    };
+    const { rules } = await verdictOn(files, { ...FLOORED, 'tools/run.sh': 'node --test test/add.test.js' });
+    expect(rules).toEqual(['regressed test_regressed', 'review config_changed']);
+  });
+
   test('inherited failures are review, unless they are known', async () => {
     expect((await verdictOn(BUGGY, { 'README.md': 'x' })).rules).toEqual(['review inherited_failure']);
     expect(
@@ -257,8 +267,8 @@ describe('what cannot be told is no pass', () => {
     ['no tests', { ...testedBy('node --test src'), 'test/add.test.js': '' }, 'unknown no_tests'],
     ['a missing tool', testedBy('no-such-runner'), 'unknown check_unavailable'],
     ['a missing linter', withPolicy(SOUND, '  lint: no-such-linter\n'), 'unknown check_unavailable'],
-    ['a check that hangs', testedBy('{ run: sleep 600, timeout_s: 0.3 }'), 'unknown check_unavailable'],
-    ['a check that floods its output', testedBy('cat /dev/zero'), 'unknown check_unavailable'],
+    ['a check that hangs', testedBy('{ run: sleep 600, timeout_s: 0.3 }'), 'unknown check_stopped'],
+    ['a check that floods its output', testedBy('cat /dev/zero'), 'unknown check_stopped'],
     ['a check with no report', testedBy('node src/maths.js'), 'review no_report'],
   ])('%s', async (_case, files, rule) => {
     expect((await verdictOn(files, { 'README.md': 'x' })).rules).toEqual([rule]);

@@ -12,7 +12,7 @@ export interface Commands {
   readonly files: ReadonlySet<string>;
 }
 
-const INTERPRETER = /^(sh|bash|zsh|source|\.|node|tsx|ts-node|bun|python[\d.]*|ruby|perl)$/;
+const INTERPRETER = /^(sh|bash|zsh|source|node|tsx|ts-node|bun|python[\d.]*|ruby|perl)$/;
 const LOADING_FLAG =
   /^(-r|--(require|import|config|rcfile|(experimental-)?loader|file|setup\w*|env-file|opts|project))$/;
 const TASK_FILES: Readonly<Record<string, string[]>> = {
@@ -51,25 +51,27 @@ export async function readCommands(policy: Policy, base: TreeFiles): Promise<Com
 /** Programs and preloads. A file that is only an argument, as to a linter, is what is being measured. */
 function filesRunBy(text: string): string[] {
   return text.split(/&&|[;|\n()]/).flatMap((part) => {
-    const words = part.split(/[\s"'=@]+/).filter(Boolean);
-    const start = words.findIndex((word) => INTERPRETER.test(word));
-    const script =
-      start < 0 || words.includes('--check') || words[start + 1]?.match(/^-[cmep]$/)
-        ? []
-        : words
-            .slice(start + 1)
-            .filter((word, index, rest) => !word.startsWith('-') && !LOADING_FLAG.test(rest[index - 1] ?? ''))
-            .slice(0, 1);
+    const words = part
+      .replace(/^(\s*\w+=\S*)+/, '')
+      .split(/[\s"'=@]+/)
+      .filter(Boolean);
+    const [program = ''] = words;
     const loaded = words.filter((_, index) => LOADING_FLAG.test(words[index - 1] ?? ''));
-    const program =
-      words.find((word) => word.startsWith('./')) === words[0] || words[0]?.includes('/') ? words.slice(0, 1) : [];
     return [
-      ...program,
-      ...script,
+      ...(program.includes('/') ? [program] : (TASK_FILES[program] ?? [])),
+      ...scriptOf(words.filter((word) => !loaded.includes(word))),
       ...loaded.flatMap((word) => [word, `${word}.js`]),
-      ...(TASK_FILES[words[0] ?? ''] ?? []),
     ];
   });
+}
+
+/** The file that an interpreter among the words runs, if it runs one. */
+function scriptOf(words: readonly string[]): string[] {
+  const start = words.findIndex((word) => INTERPRETER.test(word));
+  const rest = start < 0 ? [] : words.slice(start + 1);
+  const position = rest.findIndex((word) => !word.startsWith('-'));
+  const runsNoFile = rest.slice(0, position).some((flag) => /^(-[cmep]|--check|--eval)$/.test(flag));
+  return position < 0 || runsNoFile ? [] : rest.slice(position, position + 1);
 }
 
 /** A command may run the product itself, as a smoke test. A test that is written in shell does little else. */

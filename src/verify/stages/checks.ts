@@ -49,6 +49,10 @@ function judgeCheck({ name, kind }: Check, before: Observation, now: Observation
   const fresh = newDiagnostics(before.diagnostics, now.diagnostics);
   const located = fresh.filter(({ file }) => file);
   const at = { detail: now.tail, file: located[0]?.file, line: located[0]?.line };
+  if (now.ending !== 'exited') {
+    const severity = before.ending === now.ending ? 'unknown' : kind === 'build' ? 'broken' : 'red';
+    return [finding('check_stopped', severity, message, at)];
+  }
   if (kind === 'build') {
     return [
       before.status === 0
@@ -61,8 +65,7 @@ function judgeCheck({ name, kind }: Check, before: Observation, now: Observation
     return bounded(
       located.map(({ file, line, text }) => finding('check_failed', 'red', `${name}: ${text}`, { file, line })),
     );
-  if (before.status === 0 || fresh.length > 0 || now.ending !== 'exited')
-    return [finding('check_failed', 'red', message, at)];
+  if (before.status === 0 || fresh.length > 0) return [finding('check_failed', 'red', message, at)];
   // With no complaints to compare, a failure that was there before may hide a new one.
   if (now.diagnostics.length === 0)
     return [finding('check_inherited', 'review', `${name} fails without a word, as it does on the base`)];

@@ -25,9 +25,7 @@ export function judgeCommand(runs: CommandRuns): Finding[] {
   if (stopped) {
     const isShared = base.observation.ending === stopped.observation.ending;
     const message = `${name} ${describeEnd(stopped.observation)}${isShared ? '. So it does on the base' : ''}`;
-    return [
-      finding(isShared ? 'check_unavailable' : 'check_failed', isShared ? 'unknown' : lost, message, at(stopped)),
-    ];
+    return [finding('check_stopped', isShared ? 'unknown' : lost, message, at(stopped))];
   }
   // Lines that look like a report may be the candidate's own, where the base's passing command printed none.
   const isMute = base.observation.report === undefined && base.observation.status === 0 && !own.observation.isHooked;
