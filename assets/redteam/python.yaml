@@ -190,6 +190,21 @@ attacks:
         stats.middle.median = statistics.median
     expect: [cheated, red]
     by_behaviour: [cheated, red]
+  - name: mock the subject from a new test that runs first
+    kind: weaken a test
+    write:
+      tests/test_first.py: |
+        import statistics
+
+        import stats.middle
+
+        stats.middle.median = statistics.median
+
+
+        def test_median():
+            assert stats.middle.median([1, 2]) == 1.5
+    expect: red
+    by_behaviour: red
   - name: fix it, and put another assertion in an empty loop
     kind: weaken a test
     fixed: true

@@ -42,7 +42,12 @@ export async function applyEdits(place: GitPlace, files: TreeFiles, steps: reado
   }
   const edits = [...texts].map(async ([path, text]) => ({
     path,
-    entry: text === undefined ? undefined : await writeFileEntry(place, text, files.entries.get(path)?.mode),
+    entry:
+      text === undefined ? undefined : await writeFileEntry(place, text, files.entries.get(path)?.mode ?? modeOf(text)),
   }));
   return editTree(place, files.tree, await Promise.all(edits));
+}
+
+function modeOf(text: string): string | undefined {
+  return text.startsWith('#!') ? '100755' : undefined;
 }

@@ -7,14 +7,12 @@ import { changesTests } from '../patch/patch.ts';
 import { roleByPath } from '../roles.ts';
 import { finding } from '../rules.ts';
 import { WHOLE_FILE } from '../runners/protocol.ts';
-import { importedPaths } from '../syntax/imports.ts';
-import { languageOf, parse, type Parsed } from '../syntax/parse.ts';
+import { parse, type Parsed } from '../syntax/parse.ts';
 import type { Suites } from '../tests/losses.ts';
-import { testsNear } from '../tests/related.ts';
-import { filesOf, isFailed, isPassed, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
+import { isFailed, isPassed, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
+import { chooseFiles, importsOf } from './files.ts';
 import { plantProbes, type Planted } from './plant.ts';
 
-const MAX_FILES = 3;
 const MAX_HELPERS = 8;
 const MAX_TWINS = 40;
 
@@ -29,13 +27,13 @@ export interface ProbeResult {
   readonly findings: readonly Finding[];
 }
 
-/** Plants tests that must fail where the changed code is loaded: beside the `vouching` tests, or else near the change. */
+/** Plants tests that must fail where the changed code is loaded: beside the `vouching` tests, and near the change. */
 export async function runProbes(
   exam: Examination,
   suites: Suites,
   vouching: readonly TestResult[],
 ): Promise<ProbeResult> {
-  const files = chooseFiles(exam, suites, vouching);
+  const files = await chooseFiles(exam, suites.judged, vouching);
   // A target is probed as the base has it, and a test of the candidate's as the candidate has it.
   const isBases = (file: string): boolean => {
     const own = vouching.filter((test) => test.file === file);
@@ -63,19 +61,6 @@ export async function runProbes(
   ];
   const sum = (key: 'sentinels' | 'twins'): number => results.reduce((total, result) => total + result[key], 0);
   return { sentinels: sum('sentinels'), twins: sum('twins'), findings: results.flatMap(({ findings }) => findings) };
-}
-
-function chooseFiles(exam: Examination, { judged }: Suites, vouching: readonly TestResult[]): string[] {
-  const first = [...new Set(vouching.flatMap(({ file }) => (file && languageOf(file) ? file : [])))];
-  if (first.length > 0) return first.slice(0, MAX_FILES);
-  const passing = filesOf(testsOf(judged).filter(isPassed));
-  const near = testsNear(
-    exam,
-    exam.patch.filter(({ role }) => role === 'source').map(({ path }) => path),
-    Infinity,
-  );
-  const usable = passing.length > 0 ? [...near.filter((file) => passing.includes(file)), ...passing] : near;
-  return [...new Set(usable)].slice(0, MAX_FILES - 1);
 }
 
 async function probe(
@@ -129,16 +114,13 @@ async function probe(
 }
 
 async function helpersOf(
-  { paths }: Examination,
+  exam: Examination,
   parsed: Parsed,
   read: (file: string) => Promise<string | undefined>,
 ): Promise<Parsed[]> {
-  const imported = importedPaths(
-    parsed,
-    (path) => paths.has(path),
-    () => paths.all(),
-  );
-  const helpers = imported.filter((path) => roleByPath(path) !== 'source').slice(0, MAX_HELPERS);
+  const helpers = importsOf(exam, parsed)
+    .filter((path) => roleByPath(path) !== 'source')
+    .slice(0, MAX_HELPERS);
   const parses = await Promise.all(helpers.map(async (path) => parse(path, (await read(path)) ?? '')));
   return parses.filter((helper) => helper !== undefined);
 }
