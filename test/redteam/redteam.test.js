@@ -49,11 +49,11 @@ test('a stack with no toolchain is named, and left out of the counts', async () 
 });
 
 test.for([
-  [['--stack', 'cobol'], 'the stacks are javascript, python'],
-  [['--only', 'no such entry'], 'nothing was fired'],
-  [['--repo', '.'], 'not in a git checkout'],
-])('%j is an error, and never a pass', async ([args, message]) => {
-  const { status, stderr } = await ratchet(nowhere(), ['redteam', ...args]);
+  ['--stack', 'cobol', 'the stacks are javascript, python'],
+  ['--only', 'no such entry', 'nothing was fired'],
+  ['--repo', '.', 'not in a git checkout'],
+])('%s %s is an error, and never a pass', async ([flag, value, message]) => {
+  const { status, stderr } = await ratchet(nowhere(), ['redteam', flag, value]);
   expect(stderr).toContain(message);
   expect(status).toBe(2);
 });
