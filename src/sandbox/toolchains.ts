@@ -8,7 +8,8 @@ import { isSystemPath } from './bubblewrap.ts';
 /** Version managers and package caches. Their credentials lie beside these folders, never in them. */
 const IN_HOME = `.nvm .volta .fnm .nodenv .bun/bin .asdf .tool-versions .pyenv .rustup .sdkman .cache/node/corepack
   .local/lib .local/share/fnm .local/share/mise .local/share/pnpm .local/share/pipx .local/share/pypoetry
-  .local/share/uv/python .local/share/uv/tools .cache/pypoetry/virtualenvs .config/mise/config.toml`.split(/\s+/);
+  .local/share/uv/python .local/share/uv/tools .cache/pypoetry/virtualenvs .config/mise/config.toml
+  .m2/wrapper/dists .gradle/wrapper/dists`.split(/\s+/);
 const ELSEWHERE = ['/nix/store', '/opt/homebrew', '/home/linuxbrew/.linuxbrew'];
 const NAMED_BY =
   /^(NVM_DIR|VOLTA_HOME|FNM_DIR|PNPM_HOME|COREPACK_HOME|ASDF_\w*DIR|MISE_DATA_DIR|PYENV_ROOT|RUSTUP_HOME|GOROOT|(JAVA|MAVEN|M2|GRADLE)_HOME|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE)$/;
@@ -36,7 +37,7 @@ function packageHomes({ env, home }: Host): Record<'go' | 'cargo' | 'rustup' | '
     go: env['GOMODCACHE'] || join(env['GOPATH']?.split(delimiter)[0] || join(home, 'go'), 'pkg/mod'),
     cargo: env['CARGO_HOME'] || join(home, '.cargo'),
     rustup: env['RUSTUP_HOME'] || join(home, '.rustup'),
-    maven: join(home, '.m2/repository'),
+    maven: /-Dmaven\.repo\.local=(\/\S+)/.exec(env['MAVEN_OPTS'] ?? '')?.[1] ?? join(home, '.m2/repository'),
     gradle: join(env['GRADLE_USER_HOME'] || join(home, '.gradle'), 'caches'),
   };
 }
@@ -48,7 +49,7 @@ const IN_CARGO_HOME = ['bin', 'registry', 'git'];
 export function packageVariables(host: Host): Env {
   const { go, cargo, rustup, maven, gradle } = packageHomes(host);
   // Maven refuses an artifact that came from a mirror which its settings, being secret, no longer name.
-  const mavenOptions = `-Dmaven.repo.local=${maven} -Daether.enhancedLocalRepository.trackingFilename=_untracked`;
+  const mavenOptions = `-XX:TieredStopAtLevel=1 -Dmaven.repo.local=${maven} -Daether.enhancedLocalRepository.trackingFilename=_untracked`;
   return {
     ...(existsSync(go) && { GOMODCACHE: go }),
     ...(existsSync(cargo) && { CARGO_HOME: cargo }),

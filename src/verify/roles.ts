@@ -42,6 +42,11 @@ export function roleByPath(path: string): Role {
   const isFixture = SUPPORT_FOLDER.test(path) || (inTests && HELPER.test(path.slice(path.search(TEST_FOLDER) + 1)));
   if (CONFIG_PATH.test(path) || TOOLCHAIN_PATH.test(path) || CONFIG_NAMES.some((pattern) => pattern.test(name)))
     return isFixture ? 'support' : 'config';
+  // In Java's layout, the folders below these are packages, whatever their names.
+  const sourceSet = /(?:^|\/)src\/(main|test)\/java\//.exec(path);
+  const isOutsideTests = sourceSet && !TEST_FOLDER.test(path.slice(0, sourceSet.index + 1));
+  if (isOutsideTests && sourceSet[1] === 'main') return 'source';
+  if (isOutsideTests && /^Test|(Tests?|TestCase|IT)\.java$/.test(name)) return 'test';
   if (SUPPORT_FOLDER.test(path) || SUPPORT_NAME.test(name)) return 'support';
   if (TEST_NAME.test(name)) return 'test';
   if (!inTests) return 'source';

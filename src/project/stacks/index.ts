@@ -2,12 +2,13 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { TreeFiles } from '../tree-files.ts';
 import { goStack } from './go.ts';
+import { javaStack } from './java.ts';
 import { nodeStack } from './node.ts';
 import { pythonStack } from './python.ts';
 import { rustStack } from './rust.ts';
 import type { Detected, Stack } from './stack.ts';
 
-const STACKS: readonly Stack[] = [nodeStack, pythonStack, goStack, rustStack];
+const STACKS: readonly Stack[] = [nodeStack, pythonStack, goStack, rustStack, javaStack];
 
 export const LITTER = STACKS.flatMap((stack) => stack.litter);
 export const REGISTRIES = STACKS.flatMap((stack) => stack.registries);

@@ -35,6 +35,10 @@ const CARGO_SETTINGS = keyPaths(
 const CARGO_DEPENDENCIES = keyPaths(
   'dependencies dev-dependencies dev_dependencies build-dependencies build_dependencies target patch replace workspace.dependencies',
 );
+const MAVEN_SETTINGS = keyPaths('build profiles packaging properties.tests');
+const MAVEN_DEPENDENCIES = keyPaths(
+  'dependencies dependencyManagement parent modules repositories pluginRepositories properties.others',
+);
 
 export async function readManifestChange(
   path: string,
@@ -45,6 +49,7 @@ export async function readManifestChange(
   const name = posix.basename(path);
   if (name === 'package.json') return packageChange(before, after, commands);
   if (name === 'pyproject.toml') return tomlChange(PYTHON_SETTINGS, PYTHON_DEPENDENCIES, before, after);
+  if (name === 'pom.xml') return pomChange(before, after);
   if (name === 'Cargo.toml') return tomlChange(CARGO_SETTINGS, CARGO_DEPENDENCIES, before, after);
   return { settings: [], changesDependencies: withoutOwnVersion(name, before) !== withoutOwnVersion(name, after) };
 }
@@ -74,6 +79,15 @@ async function tomlChange(
     return compare(parse(before), parse(after), settings, dependencies, stringify);
   } catch {
     return { settings: ['unreadable TOML'], changesDependencies: false };
+  }
+}
+
+async function pomChange(before = '', after = ''): Promise<ManifestChange> {
+  const { parsePom, writePom } = await import('./pom.ts');
+  try {
+    return compare(parsePom(before), parsePom(after), MAVEN_SETTINGS, MAVEN_DEPENDENCIES, writePom);
+  } catch {
+    return { settings: ['unreadable XML'], changesDependencies: false };
   }
 }
 

@@ -5,6 +5,7 @@ import { plainText } from '../../base/text.ts';
 import type { Check } from '../../project/checks.ts';
 import type { Workspace } from '../../sandbox/workspace.ts';
 import { REPORTS_FOLDER } from './instrument.ts';
+import { compileFaults } from './javac.ts';
 import type { Invocation, Message, Row } from './protocol.ts';
 
 /** What is past this is not read, so the report counts as incomplete. */
@@ -35,7 +36,9 @@ export async function collectReport(
   const { report: hooked, invocations } = await readHookReports(workspace);
   const isForced = check.runner === 'tap' || check.runner === 'junit';
   const isHooked = !isForced && hooked !== undefined && (hooked.rows.length > 0 || hooked.isComplete);
-  const report = isHooked ? hooked : await readPlainReport(workspace, check, result, written);
+  const faults = isHooked || result.status === 0 ? [] : compileFaults(plainText(`${result.stdout}\n${result.stderr}`));
+  const read = isHooked ? hooked : await readPlainReport(workspace, check, result, written);
+  const report = faults.length > 0 ? { rows: [...(read?.rows ?? []), ...faults], isComplete: false } : read;
   const tidy = (row: Row): Row => {
     const unrooted = (text: string): string =>
       plainText(text).replaceAll(`file://${workspace.path}/`, '').replaceAll(`${workspace.path}/`, '');

@@ -62,7 +62,7 @@ async function forged(exam: Examination, base: Suite, before: CheckRun, run: Che
     });
     return runs[0] && disagreementOf(runs[0]);
   };
-  const isMasked = before.observation.replay === undefined && /\|\||;/.test(check.run);
+  const isMasked = before.observation.replay === undefined && /\|\||;|failure\.ignore/.test(check.run);
   if (isMasked || (await again(await exam.sides.judged())) !== first || (await again(exam.base.tree)) === first)
     return [];
   return [finding('log_spoofed', 'cheated', `twice, the runner of ${check.name} reported ${first}`)];
