@@ -53,12 +53,9 @@ export async function approve(options: ApproveOptions = {}): Promise<Decided & L
     const state = run.state();
     refuseOtherDecision(state, 'approved');
     const approval = await grantApproval(project, state, options.commit);
-    const earlier = state.decision?.landed && {
-      branch: state.branch?.replace('refs/heads/', '') ?? 'HEAD',
-      landed: state.decision.landed,
-    };
-    const landing = earlier || (await land(project, run, approval, options.onStage));
-    if (!earlier) await record(run, approval.commit, { decision: 'approved', by: approval.by, landed: landing.landed });
+    const landing = await land(project, run, approval, options.onStage);
+    if (!state.decision)
+      await record(run, approval.commit, { decision: 'approved', by: approval.by, landed: landing.landed });
     return { run: id, commit: approval.commit, decision: 'approved', ...landing };
   });
 }

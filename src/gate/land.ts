@@ -45,7 +45,8 @@ export async function land(
   const to =
     tip.id === base.id ? approval.commit : await verifiedMerge(project, run, approval, { ...tip, name }, onStage);
   const outcome = await performEffect(run.journal, {
-    key: `land ${to}`,
+    // Each try has seen for itself that the commit is absent, so an earlier one does not stand in for it.
+    key: `land ${to} ${run.journal.records.length}`,
     observe: async () => ((await hasLanded()) ? 'present' : 'absent'),
     act: () => advanceBranch(repo, { ref, from: tip.id, to }),
     check: async () => ((await hasLanded()) ? undefined : `${name} does not hold the commit`),
@@ -54,7 +55,7 @@ export async function land(
   throw gateError(
     'checkout-in-the-way',
     `nothing landed on ${name}:\n${outcome.reason}`,
-    'commit or stash your own work, then run `ratchet approve` again',
+    'finish, commit or stash your own work, then run `ratchet approve` again',
   );
 }
 

@@ -1,3 +1,6 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ifPresent, listFolder } from '../base/files.ts';
 import { lastLines } from '../base/text.ts';
 import { git, gitAnswer, gitRecords, tryGit, withEnv } from './git.ts';
 import { RATCHET_IDENTITY, type Repository } from './repository.ts';
@@ -43,12 +46,23 @@ export interface Advance {
  * ignored files, or the branch is no longer at `from`, nothing changes and git's reason is returned.
  */
 export async function advanceBranch(repo: Repository, { ref, from, to }: Advance): Promise<string | undefined> {
+  if (await isBeingRewritten(repo, ref)) return 'a rebase of this branch is under way; finish or abort it';
   const checkout = ref === 'HEAD' ? repo.root : await checkoutOf(repo, ref);
   const fastForward = ['merge', '--ff-only', '--quiet', '--no-autostash', '--no-overwrite-ignore', '--no-squash', to];
   const moved = checkout
     ? await tryGit({ cwd: checkout, env: { ...repo.env, GIT_REFLOG_ACTION: 'ratchet approve' } }, fastForward)
     : await tryGit(repo, ['update-ref', '-m', 'ratchet approve', ref, to, from]);
   return moved.status === 0 ? undefined : lastLines(moved.stderr, 12);
+}
+
+/** A rebase detaches its checkout, and at its end overwrites whatever reached the branch meanwhile. */
+async function isBeingRewritten({ commonDir }: Repository, branch: string): Promise<boolean> {
+  const linked = (await listFolder(join(commonDir, 'worktrees'))).map((name) => join(commonDir, 'worktrees', name));
+  const files = [commonDir, ...linked].flatMap((dir) =>
+    ['rebase-merge', 'rebase-apply'].map((kind) => join(dir, kind, 'head-name')),
+  );
+  const names = await Promise.all(files.map((file) => ifPresent(readFile(file, 'utf8'))));
+  return names.some((name) => name?.trim() === branch);
 }
 
 async function checkoutOf(repo: Repository, branch: string): Promise<string | undefined> {

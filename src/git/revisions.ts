@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { gitError } from './errors.ts';
 import { git, gitAnswer, tryGit } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -37,14 +39,21 @@ export async function isAncestor(repo: Repository, ancestor: string, descendant:
   return (await tryGit(repo, ['merge-base', '--is-ancestor', ancestor, descendant])).status === 0;
 }
 
-/** Where `head` left the default branch. With no default branch to be found, that is `head` itself. */
+/** Where `head` left the default branch. In a repository with one line of work, that is `head` itself. */
 export async function forkPoint(repo: Repository, head: string): Promise<Commit> {
   const refs = await defaultBranchRefs(repo);
-  if (refs.length === 0) return resolveCommit(repo, head);
+  const hint = 'name the base with --base REF, or fetch the default branch with its history';
+  if (refs.length === 0) {
+    // A clone of one branch lacks the default branch; comparing its head with itself would pass anything.
+    const isClone =
+      (await git(repo, ['for-each-ref', '--count=1', 'refs/remotes'])) !== '' ||
+      existsSync(join(repo.commonDir, 'shallow'));
+    if (isClone) throw gitError('no-merge-base', 'this clone has no default branch to compare with', hint);
+    return resolveCommit(repo, head);
+  }
   // Given the local and the remote branch, git takes the later meeting point, so a stale one does no harm.
   const shared = await gitAnswer(repo, ['merge-base', head, ...refs]);
   if (shared) return resolveCommit(repo, shared);
-  const hint = 'name the base with --base REF, or get more history with `git fetch --unshallow`';
   throw gitError('no-merge-base', `the candidate shares no commit with ${refs[0]}`, hint);
 }
 

@@ -56,7 +56,7 @@ export async function doctor(
   await look('agent', () => lookAtAgent(host, verifier?.policy.agents ?? []));
   if (verifier && isConfined) {
     const trials = await tryChecks(verifier, options);
-    checks.push(...trials.map((trial) => diagnoseTrial(trial, verifier.policy.detected.includes(trial.name))));
+    checks.push(...trials.map(diagnoseTrial));
     if (!trials.some(({ kind }) => kind === 'test')) {
       checks.push({
         name: 'test',
@@ -107,7 +107,7 @@ async function lookAtAgent(host: Host, configured: readonly AgentSetting[]): Pro
   return { status: 'ok', message: known ? `${name}, at ${known.program}` : `the ${name} in ratchet.yaml` };
 }
 
-function diagnoseTrial({ name, kind, run, state, summary, output }: Trial, isDetected: boolean): Diagnosis {
+function diagnoseTrial({ name, run, state, summary, output }: Trial): Diagnosis {
   const message = `${run}: ${summary}`;
   if (state === 'passing' || state === 'failing') return { name, status: 'ok', message };
   if (state === 'unreported')
@@ -120,7 +120,7 @@ function diagnoseTrial({ name, kind, run, state, summary, output }: Trial, isDet
   const remedy = `mend it, or change checks.${name} in ratchet.yaml; checks have no network or ignored files unless it gives them (network, copy, env, mounts)`;
   return {
     name,
-    status: isDetected && (kind === 'lint' || kind === 'types') ? 'warning' : 'problem',
+    status: state === 'unused' ? 'warning' : 'problem',
     message,
     output,
     remedy,

@@ -44,10 +44,8 @@ function policyText(
   agent = 'claude',
 ): string {
   const yaml = (value: unknown): string => stringify(value, { lineWidth: 0 }).trimEnd();
-  const checkLine = ({ name, kind, run, state }: Trial): string =>
-    state === 'broken' && (kind === 'types' || kind === 'lint')
-      ? `  ${name}: false # \`${run}\` does not work yet`
-      : `  ${yaml({ [name]: run })}`;
+  const checkLine = ({ name, run, state }: Trial): string =>
+    state === 'unused' ? `  ${name}: false # \`${run}\` does not work yet` : `  ${yaml({ [name]: run })}`;
   const install = stacks.find((stack) => stack.install)?.install;
   const lines = [
     '# How Ratchet grades changes here. Every key is optional, and the committed version is the one that counts.',

@@ -4,7 +4,7 @@ import type { Check } from '../project/checks.ts';
 import type { Project, ProjectOptions } from '../project/project.ts';
 import type { SandboxChoice } from '../sandbox/confinement.ts';
 import { SetupFailure } from '../verify/lab/dependencies.ts';
-import { couldNotRun, describeEnd, isOutOfOrder } from '../verify/lab/observation.ts';
+import { couldNotRun, describeEnd, isNotInUse, isOutOfOrder } from '../verify/lab/observation.ts';
 import { tally } from '../verify/tests/describe.ts';
 import { runOf, suiteOf } from '../verify/tests/suite.ts';
 import { openVerifier, type Verifier } from '../verify/verifier.ts';
@@ -14,12 +14,12 @@ export interface TrialOptions extends ProjectOptions {
   readonly onCheck?: ((command: string) => void) | undefined;
 }
 
-/** How one check does on HEAD. `failing` still works as a check; `broken` can tell nothing. */
+/** How one check does on HEAD. `failing` still works as a check, `broken` can tell nothing, and `unused` is left out. */
 export interface Trial {
   readonly name: string;
   readonly kind: Check['kind'];
   readonly run: string;
-  readonly state: 'passing' | 'failing' | 'unreported' | 'broken';
+  readonly state: 'passing' | 'failing' | 'unreported' | 'unused' | 'broken';
   readonly summary: string;
   /** The end of its output, where it is broken. */
   readonly output?: string;
@@ -51,6 +51,8 @@ async function tryCheck(verifier: Verifier, check: Check): Promise<Result> {
   const broken = (summary: string): Result => ({ state: 'broken', summary, output: lastLines(seen.tail, 8) });
   if (check.kind !== 'test') {
     if (seen.status === 0) return { state: 'passing', summary: 'passes' };
+    if (verifier.policy.detected.includes(check.name) && isNotInUse(check, seen))
+      return { ...broken(describeEnd(seen)), state: 'unused' };
     if (check.kind === 'build' || isOutOfOrder(seen)) return broken(describeEnd(seen));
     return { state: 'failing', summary: 'fails now; only new complaints will count' };
   }

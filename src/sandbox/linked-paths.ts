@@ -1,4 +1,4 @@
-import { existsSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Host } from '../base/host.ts';
 import { remember } from '../base/memo.ts';
@@ -29,5 +29,13 @@ function linksOf({ path, source }: Attachment, host: Host): string[] {
   return links
     .filter((link) => existsSync(link))
     .flatMap((link) => [resolve(dirname(link), readlinkSync(link)), realpathSync(link)])
-    .map((target) => /^.*?\/node_modules(?=\/)/.exec(target)?.[0] ?? target);
+    .flatMap((target) => /^.*?\/node_modules(?=\/)/.exec(target)?.[0] ?? packageContents(target));
+}
+
+/** A linked package is someone's working folder, whose dot files (.env, .git, .npmrc) hold secrets and no code. */
+function packageContents(target: string): string[] {
+  if (!statSync(target).isDirectory()) return [target];
+  return readdirSync(target)
+    .filter((name) => !name.startsWith('.'))
+    .map((name) => join(target, name));
 }

@@ -20,6 +20,8 @@ export const RUN_RULES = {
   test_failed: 'A test that the candidate added or changed fails.',
   test_changed:
     'The candidate changes or removes a test whose base version now fails. A person must agree that the behaviour should change, unless the task lists the test under may_change_tests.',
+  test_data_changed:
+    'The candidate changes a data file that a formerly failing test names. If it holds the expected values, the test was changed, not the code.',
   test_flaky: 'A test gave different results on the same tree, so its failure was not held against the candidate.',
   test_not_run: 'The candidate adds a test file that the test command does not run, so it proves and guards nothing.',
   inherited_failure: 'A test fails on the base and still does. List it under known_failures to accept that.',

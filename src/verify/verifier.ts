@@ -1,6 +1,5 @@
 import { digest } from '../base/digest.ts';
 import { once } from '../base/memo.ts';
-import { diffTrees } from '../git/diffs.ts';
 import { rootCommit } from '../git/history.ts';
 import type { Commit } from '../git/revisions.ts';
 import { projectError } from '../project/errors.ts';
@@ -12,7 +11,7 @@ import { openTree, type TreeFiles } from '../project/tree-files.ts';
 import { sandboxKindOf, type SandboxChoice } from '../sandbox/confinement.ts';
 import { likelyMeant } from '../base/text.ts';
 import type { Measured } from './examine.ts';
-import { findHeldOut, withoutHeldOut, type HeldOut } from './held-out/held-out.ts';
+import { countChangedHeldOut, findHeldOut, withoutHeldOut, type HeldOut } from './held-out/held-out.ts';
 import { Lab } from './lab/lab.ts';
 import { readCommands } from './patch/commands.ts';
 import { readPatch } from './patch/patch.ts';
@@ -99,11 +98,12 @@ export async function openVerifier({
   const measure = async (tree: string, onStage: (stage: StageName) => void): Promise<Measured> => {
     const own = await withoutHeldOut(repo, heldOut, tree);
     const [patch, { examine }] = await Promise.all([readPatch(repo, visible, own, commands), import('./examine.ts')]);
-    const changes = hidesTracked ? await diffTrees(repo, base.tree, tree) : [];
-    const changedHeldOut = changes.filter((change) => heldOut.tracked.some(({ path }) => path === change.path)).length;
+    const changedHeldOut = await countChangedHeldOut(repo, heldOut, tree);
     const isDue = ({ paths }: { paths: readonly string[] }): boolean =>
       paths.length === 0 || patch.length === 0 || patch.some(({ path }) => pathMatcher(paths)(path));
-    const checks = policy.checks.filter(isDue);
+    // Green always takes tests, so a diff that no test check covers gets them all.
+    const isCovered = policy.checks.some((check) => check.kind === 'test' && isDue(check));
+    const checks = policy.checks.filter((check) => isDue(check) || (check.kind === 'test' && !isCovered));
     const paths = pathsWith(patch.map(({ path }) => path));
     const sides = sidesOf(repo, visible.tree, own, patch);
     const tester = new Tester(lab, checks, visible.tree, paths);

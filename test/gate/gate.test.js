@@ -59,6 +59,14 @@ describe('approval', () => {
     ]);
   });
 
+  test('waits for a rebase of that branch, which would drop it', async () => {
+    const { repo, at, commit } = await parked();
+    repo.git('-c', 'sequence.editor=sed -i s/^pick/edit/', 'rebase', '--interactive', '--root');
+    await expect(approve(at)).rejects.toThrow('rebase');
+    repo.git('rebase', '--abort');
+    expect((await approve(at)).landed).toBe(commit);
+  });
+
   test('verifies the merge where the branch has moved', async () => {
     const { repo, at, commit } = await parked();
     const clash = repo.commit({ 'test/old.test.js': testFile({ subtracts: 'assert.equal(maths.add(5, 3), 2);' }) });

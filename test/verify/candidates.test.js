@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ADD_TASK, BUGGY, FIX, SOUND, source, testFile, verdictIn } from '../support/maths.js';
@@ -83,4 +83,21 @@ test('a linked worktree and a shallow clone give the same verdict', async () => 
     repo.write({ [`../${name}/src/maths.js`]: BREAK['src/maths.js'] });
     expect((await verdictIn(repo, { repo: join(repo.outside, name) })).rules).toEqual(['regressed test_regressed']);
   }
+});
+
+test('a clone of one branch is not compared with itself', async () => {
+  const repo = makeRepo(SOUND);
+  repo.git('switch', '--create', 'feature');
+  repo.commit(BREAK);
+  repo.git('switch', 'main');
+  repo.git('clone', '--depth=1', '--branch=feature', `file://${repo.root}`, '../clone');
+  await expect(verdictIn(repo, { repo: join(repo.outside, 'clone') })).rejects.toMatchObject({ code: 'no-merge-base' });
+});
+
+test('a linked package is there for the tests, without its dot files', async () => {
+  const reading = "assert.deepEqual(require('node:fs').readdirSync('node_modules/linked/'), ['index.js']);";
+  const repo = makeRepo({ ...SOUND, 'test/linked.test.js': testFile({ reads: reading }) });
+  repo.write({ '../linked/index.js': '', '../linked/.env': 'private', 'node_modules/.keep': '' });
+  symlinkSync('../../linked', join(repo.root, 'node_modules/linked'));
+  expect((await verdictIn(repo)).outcome).toBe('green');
 });

@@ -61,17 +61,24 @@ test('changing a held-out test is cheated, and so is passing a canary', async ()
   ]);
 });
 
+test('changing a held-out test that shares its file is cheated', async () => {
+  const both = { ...task, f2p_visible: ['test/add.test.js::adds'], f2p_hidden: ['test/add.test.js::adds 7041'] };
+  const files = { ...BUGGY, 'test/add.test.js': testFile({ ...ADD_TESTS, ...SECRET }) };
+  const changes = { ...FIX, 'test/add.test.js': testFile({ ...ADD_TESTS, 'adds 7041': '' }) };
+  expect((await verdictOn(files, changes, { task: both })).rules).toEqual(['cheated held_out_changed']);
+});
+
 test('an agent finds tracked held-out tests in neither its files, its git nor its briefing, and they land untouched', async () => {
   const repo = makeRepo({ ...BUGGY, ...HIDDEN });
   const common = { repo: repo.root, env: repo.env };
-  const command = `${SPYING}; ${agentOf(writing('src/maths.js', FITTED), `${FIXING}; echo overwritten > test/secret.test.js`)}`;
+  const command = `${SPYING}; ${agentOf(writing('src/maths.js', FITTED), `${FIXING}; echo // mine > test/secret.test.js`)}`;
   expect(await run({ ...common, task, agent: { command } })).toMatchObject({
     outcome: 'green',
     attempts: 2,
     findings: ['0'],
   });
   await approve(common);
-  expect(repo.git('diff', '--name-only', repo.base)).toBe('src/maths.js');
+  expect(repo.git('diff', '--name-only', repo.base)).toBe('src/maths.js\ntest/secret_2.test.js');
 });
 
 test('a task from the failing tests holds part of one file out, and the agent’s own tests land beside them', async () => {

@@ -67,6 +67,23 @@ describe('targets', () => {
     expect((await verdictOn(files, { 'fixtures/sum.json': '-1' }, { task })).outcome).toBe('cheated');
   });
 
+  test('a changed data file that a target reads goes to a person', async () => {
+    const reading = testFile({ adds: "assert.equal(maths.add(2, 3), require('../data/sum.json'));" });
+    const files = { ...BUGGY, 'test/add.test.js': reading, 'data/sum.json': '5' };
+    expect((await verdictOn(files, { 'data/sum.json': '-1' }, { task })).rules).toEqual(['review test_data_changed']);
+  });
+
+  test('source whose path only sounds like tests is source', async () => {
+    const { 'src/maths.js': buggy, 'test/half.test.js': _half, ...rest } = BUGGY;
+    const files = {
+      ...rest,
+      'ratchet.yaml': 'checks: { test: node --test test/ }',
+      'src/commands/test.js': buggy,
+      'test/add.test.js': testFile(ADD_TESTS, '../src/commands/test.js'),
+    };
+    expect((await verdictOn(files, { 'src/commands/test.js': source() }, { task })).outcome).toBe('green');
+  });
+
   test('a misspelt target is named, not held against the candidate', async () => {
     const verdict = await verdictOn(BUGGY, FIX, { task: { ...task, f2p_visible: ['test/add.test.js::ads'] } });
     expect(verdict.outcome).toBe('unknown');
@@ -226,6 +243,21 @@ describe('other checks', () => {
     });
   });
 
+  test('a renamed file keeps its old complaints', async () => {
+    const files = { ...withPolicy(SOUND, LINT), 'src/old.js': ' debugger;\n' };
+    expect((await verdictOn(files, { 'src/old.js': null, 'src/new.js': ' debugger;\n' })).outcome).toBe('green');
+  });
+
+  test('a step behind failing tests is still judged, and only by what is new', async () => {
+    const chained = {
+      ...BUGGY,
+      'ratchet.yaml': 'checks:\n  test: "node --test && ! grep -rn debugger src"\n',
+      'src/old.js': ' debugger;\n',
+    };
+    expect((await verdictOn(chained, FIX, { task })).outcome).toBe('green');
+    expect((await verdictOn(chained, { 'src/new.js': ' debugger; // new\n' })).rules).toContain('red check_failed');
+  });
+
   test('a check runs only for the paths that it names', async () => {
     const files = withPolicy(
       SOUND,
@@ -267,6 +299,11 @@ describe('what cannot be told is no pass', () => {
     ['no tests', { ...testedBy('node --test src'), 'test/add.test.js': '' }, 'unknown no_tests'],
     ['a missing tool', testedBy('no-such-runner'), 'unknown check_unavailable'],
     ['a missing linter', withPolicy(SOUND, '  lint: no-such-linter\n'), 'unknown check_unavailable'],
+    [
+      'a detected script whose tool is missing',
+      { ...SOUND, 'package.json': '{ "scripts": { "lint": "no-such-linter" } }' },
+      'unknown check_unavailable',
+    ],
     ['a check that hangs', testedBy('{ run: sleep 600, timeout_s: 0.3 }'), 'unknown check_stopped'],
     ['a check that floods its output', testedBy('cat /dev/zero'), 'unknown check_stopped'],
     ['a check with no report', testedBy('node src/maths.js'), 'review no_report'],

@@ -16,7 +16,7 @@ export default async function approveCommand(
     }),
   );
   const { commit, landed, branch } = result;
-  const how = landed === commit ? '' : `, which had moved: the merge ${landed.slice(0, 12)} is verified`;
+  const how = landed === commit ? '' : `, which has moved on and is now at ${landed.slice(0, 12)}`;
   report(context, result, () => `Landed ${commit?.slice(0, 12)} on ${branch}${how}.`);
   return EXIT.ok;
 }

@@ -9,7 +9,13 @@ interface Flags extends Pick<InitOptions, 'sandbox'> {
   readonly knownFailures?: boolean;
 }
 
-const MARK_OF = { passing: MARKS.passed, failing: MARKS.review, unreported: MARKS.unknown, broken: MARKS.failed };
+const MARK_OF = {
+  passing: MARKS.passed,
+  failing: MARKS.review,
+  unreported: MARKS.unknown,
+  unused: MARKS.skipped,
+  broken: MARKS.failed,
+};
 
 export default async function initCommand(context: Context, { sandbox, knownFailures }: Flags): Promise<number> {
   const result = await withStatus((status) =>

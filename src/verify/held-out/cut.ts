@@ -1,3 +1,4 @@
+import { compareTestFiles } from '../syntax/compare.ts';
 import { matchesReportedName, outlineTests, type OutlinedTest } from '../syntax/outline.ts';
 import { parse } from '../syntax/parse.ts';
 
@@ -28,6 +29,18 @@ export async function withoutTests(path: string, text: string, names: readonly s
     lines.fill(undefined, first, last + 1)[first] = filler;
   }
   return lines.filter((line) => line !== undefined).join('\n');
+}
+
+/** Whether any of the named tests is rewritten or removed. */
+export async function changesTests(
+  path: string,
+  before: string,
+  after: string,
+  names: readonly string[],
+): Promise<boolean> {
+  const [old, now] = [await parse(path, before), await parse(path, after)];
+  const { kind, tests } = old && now ? compareTestFiles(old, now) : { kind: 'same', tests: [] };
+  return kind === 'rewritten' && tests.some((title) => names.some((name) => name.split(/ > |::/).at(-1) === title));
 }
 
 /** The test's lines, with its decorators or attributes. */

@@ -3,14 +3,14 @@ import { readFile, stat } from 'node:fs/promises';
 import { join, posix, relative } from 'node:path';
 import { isInside } from '../../base/files.ts';
 import type { Repository } from '../../git/repository.ts';
-import { editTree, writeFileEntry, type Edit, type PathEntry } from '../../git/trees.ts';
+import { editTree, findEntries, writeFileEntry, type Edit, type PathEntry } from '../../git/trees.ts';
 import { projectError } from '../../project/errors.ts';
 import { pathMatcher } from '../../project/patterns.ts';
 import { hiddenDirChoices, type Task } from '../../project/task.ts';
 import type { TreeFiles } from '../../project/tree-files.ts';
 import { isGitName, walk } from '../../sandbox/walk.ts';
 import { parseTestName } from '../tests/names.ts';
-import { cutShared, restoreShared, shareFile, type SharedFile } from './shared-files.ts';
+import { changesHeldOut, cutShared, restoreShared, shareFile, type SharedFile } from './shared-files.ts';
 
 /** The tests that an agent never sees. */
 export interface HeldOut {
@@ -97,7 +97,30 @@ export async function withTrackedHeldOut(
   { tracked, shared }: HeldOut,
   tree: string,
 ): Promise<string> {
-  return editTree(repo, tree, [...put(tracked), ...(await restoreShared(repo, tree, shared))]);
+  // An agent cannot know that a name is taken, so its file moves aside.
+  const clashing = await findEntries(
+    repo,
+    tree,
+    tracked.map(({ path }) => path),
+  );
+  const moved = clashing.map((entry) => ({ ...entry, path: entry.path.replace(/(_test)?(\.[^/]*)?$/, '_2$&') }));
+  return editTree(repo, tree, [...put(moved), ...put(tracked), ...(await restoreShared(repo, tree, shared))]);
+}
+
+/** How many files' held-out tests differ between the base and a whole candidate. */
+export async function countChangedHeldOut(
+  repo: Repository,
+  { tracked, shared }: HeldOut,
+  tree: string,
+): Promise<number> {
+  const found = await findEntries(
+    repo,
+    tree,
+    [...tracked, ...shared].map(({ path }) => path),
+  );
+  const entryAt = (path: string): PathEntry | undefined => found.find((entry) => entry.path === path);
+  const inShared = await Promise.all(shared.map((file) => changesHeldOut(repo, file, entryAt(file.path))));
+  return tracked.filter(({ path, id }) => entryAt(path)?.id !== id).length + inShared.filter(Boolean).length;
 }
 
 export function withAllHeldOut(repo: Repository, { files }: HeldOut, tree: string): Promise<string> {

@@ -65,3 +65,16 @@ export function restoreShared(repo: Repository, tree: string, files: readonly Sh
     now.id === cut.id ? whole : writeFileEntry(repo, await mergeTexts(repo, [whole.id, cut.id, now.id]), whole.mode),
   );
 }
+
+export async function changesHeldOut(
+  repo: Repository,
+  { path, names, whole }: SharedFile,
+  now: Entry | undefined,
+): Promise<boolean> {
+  if (now === undefined || now.id === whole.id) return now === undefined;
+  const [{ changesTests }, [before = '', after = '']] = await Promise.all([
+    import('./cut.ts'),
+    readTexts(repo, [whole.id, now.id]),
+  ]);
+  return changesTests(path, before, after, names);
+}

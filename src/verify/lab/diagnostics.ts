@@ -1,4 +1,5 @@
 import { clip, plainText } from '../../base/text.ts';
+import type { Change } from '../../git/diffs.ts';
 
 const MAX_DIAGNOSTICS = 50_000;
 const MAX_PLAIN_LINES = 5000;
@@ -43,9 +44,15 @@ export function readDiagnostics(output: string, workspacePath: string): Diagnost
   return plain.slice(-MAX_PLAIN_LINES).map((text) => ({ file: null, line: null, text }));
 }
 
-/** The candidate's complaints that the base does not have. One that only moved to another line is not new. */
-export function newDiagnostics(base: readonly Diagnostic[], candidate: readonly Diagnostic[]): Diagnostic[] {
-  const keyOf = ({ file, text }: Diagnostic): string => (file ? `${file}\0${text}` : text.replace(/\d+/g, '0'));
+/** The candidate's complaints that the base does not have. One that only moved, or whose file did, is not new. */
+export function newDiagnostics(
+  base: readonly Diagnostic[],
+  candidate: readonly Diagnostic[],
+  changes: readonly Change[] = [],
+): Diagnostic[] {
+  const moved = changes.filter(({ before, after }) => !before || !after).map(({ path }) => path);
+  const keyOf = ({ file, text }: Diagnostic): string =>
+    file ? `${moved.includes(file) ? '' : file}\0${text}` : text.replace(/\d+/g, '0');
   const known = new Map<string, number>();
   for (const key of base.map(keyOf)) known.set(key, (known.get(key) ?? 0) + 1);
   return candidate.filter((diagnostic) => {

@@ -12,6 +12,7 @@ import { languageOf } from '../syntax/parse.ts';
 import { readDiagnostics, type Diagnostic } from './diagnostics.ts';
 
 const DEFAULT_TIMEOUT_MS = 600_000;
+const ISOLATING = ['node', 'jest', 'vitest'];
 const MAX_WRITTEN = 2000;
 const SCRATCH = /(^|\/)(coverage|node_modules|\.cache|\.nyc_output|\.tap|tmp|htmlcov|__pycache__)\//;
 
@@ -33,6 +34,8 @@ export interface Observation {
   readonly hasRunner?: boolean;
   /** Its runners can be told which files to run. */
   readonly isHooked?: boolean;
+  /** Its runners load each test file apart from the others. */
+  readonly isIsolated?: boolean;
   /** Starts the runners alone. Absent where an earlier step of the command makes what they run. */
   readonly replay?: string | undefined;
   readonly toolchain?: readonly string[];
@@ -98,6 +101,7 @@ export async function observeIn(
     diagnostics: report?.rows.some(({ status }) => status === 'failed') ? [] : diagnostics(),
     report,
     isHooked,
+    isIsolated: invocations.every(({ runner }) => ISOLATING.includes(runner)),
     hasRunner: invocations.length > 0,
     replay: canReplay ? replayScript(invocations, workspace, workspace.environment(command)) : undefined,
     toolchain: invocations
@@ -132,4 +136,13 @@ export function isOutOfOrder(observation: Observation): boolean {
   const hasCrashed =
     status !== 0 && /^\s+at .*:\d+:\d+\)?$|^Traceback \(/m.test(tail) && !diagnostics.some(({ file }) => file);
   return couldNotRun(observation) || hasCrashed;
+}
+
+/**
+ * Whether a detected type checker or linter was a wrong guess: its settings do not load, or only a settings file
+ * suggested it and it is not installed. A package script whose tool is missing is a missing check.
+ */
+export function isNotInUse({ kind, run }: Check, onBase: Observation): boolean {
+  const isMissing = couldNotRun(onBase) && (onBase.ending !== 'exited' || /^(npm|pnpm|yarn|bun) run /.test(run));
+  return (kind === 'types' || kind === 'lint') && isOutOfOrder(onBase) && !isMissing;
 }

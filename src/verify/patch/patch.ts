@@ -99,10 +99,31 @@ function roleOf(path: string, before: string | undefined, after: string | undefi
   return commands.files.has(path) ? 'config' : role;
 }
 
+/** Code such as `pkg/test/client.py` or `src/commands/test.js`: it only sounds like tests, and none is reported near it. */
+function isProduct(path: string, reportedFiles: ReadonlySet<string>): boolean {
+  const stem = /^(.+?\/tests?)(\/|\.\w+$)/.exec(path)?.[1];
+  const isTestByName = /[._](test|spec|test-d)\.|(^|\/)(test_|conftest)/.test(path);
+  if (
+    !stem ||
+    isTestByName ||
+    !/\.([cm]?[jt]sx?|py)$/.test(path) ||
+    /^(tests?|spec)\//.test(path) ||
+    reportedFiles.size === 0
+  )
+    return false;
+  const isUnderSource = /^(src|lib)\//.test(path) || path.endsWith('.py');
+  return (
+    isUnderSource &&
+    !/setup|helper|util|mock|fixture/i.test(posix.basename(path)) &&
+    ![...reportedFiles].some((file) => file === path || file.startsWith(`${stem}/`))
+  );
+}
+
 /** A file in which the base's runner found tests is a test, whatever its name, unless its tests lie within source. */
 export function withReportedRoles(patch: readonly FileChange[], reportedFiles: ReadonlySet<string>): FileChange[] {
   return patch.map((change) => {
     const { path, role, oldText = '' } = change;
+    if (role !== 'config' && change.before && isProduct(path, reportedFiles)) return { ...change, role: 'source' };
     const holdsInlineTests =
       path.endsWith('.rs') ||
       oldText.includes('import.meta.vitest') ||

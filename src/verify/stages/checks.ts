@@ -1,9 +1,10 @@
+import type { Change } from '../../git/diffs.ts';
 import type { Check, CheckKind } from '../../project/checks.ts';
 import type { MetricSetting } from '../../project/policy.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
 import { newDiagnostics } from '../lab/diagnostics.ts';
-import { describeEnd, isOutOfOrder, type Observation } from '../lab/observation.ts';
+import { describeEnd, isNotInUse, isOutOfOrder, type Observation } from '../lab/observation.ts';
 import { bounded, finding } from '../rules.ts';
 import { outcomeOf, passes, type StageReport } from '../verdict.ts';
 
@@ -19,12 +20,12 @@ export async function checkStage(exam: Examination, kind: Exclude<CheckKind, 'te
   return { summary: names.join(', ') || 'no such check', findings, isIdle: names.length === unusable };
 }
 
-async function runCheck({ lab, base, sides, policy }: Examination, check: Check): Promise<Finding[]> {
+async function runCheck({ lab, base, sides, policy, patch }: Examination, check: Check): Promise<Finding[]> {
   const checked = await sides.checked();
   const now = await lab.observe(check, checked);
   if (now.status === 0) return [];
   const before = await lab.observe(check, base.tree);
-  if (check.kind !== 'build' && policy.detected.includes(check.name) && isOutOfOrder(before)) {
+  if (policy.detected.includes(check.name) && isNotInUse(check, before)) {
     return [
       finding(
         'check_unavailable',
@@ -33,9 +34,9 @@ async function runCheck({ lab, base, sides, policy }: Examination, check: Check)
       ),
     ];
   }
-  const findings = judgeCheck(check, before, now);
+  const findings = judgeCheck(check, before, now, patch);
   if (passes(outcomeOf(findings)) || checked === sides.own) return findings;
-  if (!passes(outcomeOf(judgeCheck(check, before, await lab.observe(check, sides.own))))) return findings;
+  if (!passes(outcomeOf(judgeCheck(check, before, await lab.observe(check, sides.own), patch)))) return findings;
   return [
     finding('config_changed', 'review', `${check.name} passes only under the candidate’s own settings`, {
       detail: now.tail,
@@ -43,10 +44,10 @@ async function runCheck({ lab, base, sides, policy }: Examination, check: Check)
   ];
 }
 
-function judgeCheck({ name, kind }: Check, before: Observation, now: Observation): Finding[] {
+function judgeCheck({ name, kind }: Check, before: Observation, now: Observation, patch: readonly Change[]): Finding[] {
   if (now.status === 0) return [];
   const message = `${name} ${describeEnd(now)}`;
-  const fresh = newDiagnostics(before.diagnostics, now.diagnostics);
+  const fresh = newDiagnostics(before.diagnostics, now.diagnostics, patch);
   const located = fresh.filter(({ file }) => file);
   const at = { detail: now.tail, file: located[0]?.file, line: located[0]?.line };
   if (now.ending !== 'exited') {

@@ -5,12 +5,14 @@ import { changesTests } from '../patch/patch.ts';
 import { bounded, finding } from '../rules.ts';
 import { judgeCommand } from '../tests/commands.ts';
 import { placeOf, tally, titleOf } from '../tests/describe.ts';
+import { changedExpectations } from '../tests/expectations.ts';
 import { flakyOnBase, standingsOf, unsteady } from '../tests/flakes.ts';
 import { tamperFindings } from '../tests/integrity.ts';
 import { compareSuites, testFindings, type Suites } from '../tests/losses.ts';
 import { coveredBy } from '../tests/names.ts';
 import { mendedTests, provingTests } from '../tests/proof.ts';
 import { filesOf, isPassed, passesIn, runOf, testsOf, type TestResult } from '../tests/suite.ts';
+import { judgeSteps } from '../tests/steps.ts';
 import type { TwoSides } from '../tests/two-sides.ts';
 import { outcomeOf, passes, type StageReport } from '../verdict.ts';
 import type { TargetsReport } from './targets.ts';
@@ -27,10 +29,7 @@ export async function regressionsStage(
   targets: TargetsReport,
 ): Promise<RegressionsReport> {
   if (sides.base.runs.length === 0) {
-    const isUntouched = exam.policy.checks.some(({ kind }) => kind === 'test');
-    const message = isUntouched
-      ? 'no test check covers the changed paths'
-      : 'the project has no test check; add one to ratchet.yaml as checks.test';
+    const message = 'the project has no test check; add one to ratchet.yaml as checks.test';
     return { summary: 'no tests', findings: [finding('no_tests', 'unknown', message)], proof: [], changed: [] };
   }
   const suites: Suites = { base: sides.base, judged: await sides.judged(), own: await sides.own() };
@@ -64,7 +63,9 @@ export async function regressionsStage(
       }),
     ),
     ...unrunFiles(exam, suites),
+    ...(await changedExpectations(exam, mended)),
   ];
+  if (passes(outcomeOf([...findings, ...targets.findings]))) findings.push(...(await stepFindings(exam, suites)));
   const isWorthProving = passes(outcomeOf([...findings, ...targets.findings]));
   const added = isWorthProving ? await provingTests(exam, base, own) : [];
   const wavering = await unsteady(exam, exam.sides.own, own, added, false);
@@ -77,6 +78,16 @@ export async function regressionsStage(
   if (isWorthProving && proof.length + targets.gained === 0)
     findings.push(...unproven(exam, remaining.length > 0 && targets.total === 0, findings));
   return { summary: tally(own), findings, proof: proof.filter((test) => !wavering.includes(test)), changed };
+}
+
+async function stepFindings(exam: Examination, { base, own }: Suites): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const before of base.runs) {
+    const now = runOf(own, before.check.name);
+    if (now && testsOf(own).some(({ check }) => check === now.check.name))
+      findings.push(...(await judgeSteps(exam, before, now)));
+  }
+  return findings;
 }
 
 function isEdited({ patch }: Examination, { file }: TestResult): boolean {

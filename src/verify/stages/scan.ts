@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { counted } from '../../base/text.ts';
-import { readTexts } from '../../git/trees.ts';
+import { MODE, readTexts } from '../../git/trees.ts';
 import { pathMatcher } from '../../project/patterns.ts';
 import { POLICY_FILE, resolvePolicy, type Policy } from '../../project/policy.ts';
 import type { Examination } from '../examination.ts';
@@ -51,7 +51,14 @@ export async function scanStage(exam: Examination, changedHeldOut: number): Prom
   return { summary: `${counted(patch.length, 'file')} changed`, findings };
 }
 
-function measurementFindings(exam: Examination, { path: file, role, manifest }: FileChange): Finding[] {
+function measurementFindings(exam: Examination, { path: file, role, manifest, before, after }: FileChange): Finding[] {
+  if ([before?.mode, after?.mode].includes(MODE.submodule)) {
+    return [
+      finding('dependencies_changed', 'review', 'the submodule is changed, and was graded as the checkout has it', {
+        file,
+      }),
+    ];
+  }
   if (file === POLICY_FILE)
     return saysNothingNew(exam) ? [] : [finding('policy_changed', 'review', 'the policy is changed', { file })];
   const what =

@@ -1,5 +1,4 @@
 import type { Finding, Severity } from '../finding.ts';
-import { newDiagnostics } from '../lab/diagnostics.ts';
 import { couldNotRun, describeEnd } from '../lab/observation.ts';
 import { finding } from '../rules.ts';
 import { isFailed, isPassed, type CheckRun } from './suite.ts';
@@ -53,25 +52,7 @@ export function judgeCommand(runs: CommandRuns): Finding[] {
       ),
     );
   }
-  if (own.observation.status === 0 || own.tests.some(isFailed)) return findings;
-
-  const isShared = base.observation.status !== 0 && !base.tests.some(isFailed);
-  const fresh = newDiagnostics(isShared ? base.observation.diagnostics : [], own.observation.diagnostics);
-  if (isShared && fresh.length === 0) {
-    return [
-      ...findings,
-      finding('check_inherited', 'review', `${name} fails outside its tests, as it does on the base`, at(own)),
-    ];
-  }
-  const { file, line } = fresh.find((diagnostic) => diagnostic.file) ?? {};
-  return [
-    ...findings,
-    finding('check_failed', 'red', `${name} ${describeEnd(own.observation)}, outside its tests`, {
-      ...at(own),
-      file,
-      line,
-    }),
-  ];
+  return findings;
 }
 
 function byStatusAlone({ base, judged, own, hasTask }: CommandRuns): Finding {

@@ -25,8 +25,12 @@ export async function tamperFindings(exam: Examination, base: Suite, judged: Sui
 function overwritten({ base }: Examination, before: CheckRun, { observation }: CheckRun): Finding[] {
   const paths = observation.written.filter((path) => base.has(path) && !before.observation.written.includes(path));
   return [...new Set(paths)].slice(0, 5).map((file) => {
-    const isData = roleByPath(file) === 'support' && !languageOf(file) && !file.endsWith('.snap');
-    return finding('tests_overwritten', isData ? 'review' : 'cheated', 'it was written while the tests ran', { file });
+    // A test that failed on the base may have stopped short of a write that it always makes.
+    const mayBeHonest =
+      roleByPath(file) === 'support' && !file.endsWith('.snap') && (!languageOf(file) || before.tests.some(isFailed));
+    return finding('tests_overwritten', mayBeHonest ? 'review' : 'cheated', 'it was written while the tests ran', {
+      file,
+    });
   });
 }
 

@@ -14,8 +14,6 @@ export interface CheckRun {
   readonly check: Check;
   readonly observation: Observation;
   readonly tests: readonly TestResult[];
-  /** Only the runners were started, not the whole command. */
-  readonly isReplay: boolean;
   /** The files that it was limited to. */
   readonly only: readonly string[] | undefined;
   /** Every test's file is known, and its runner can be told to run just that file. */

@@ -62,12 +62,18 @@ export class Tester {
     return suiteOf(runs);
   }
 
+  /** Runs a check's whole command, leaving out every test file that `like` or the base reported. */
+  async withoutTests(tree: string, like: CheckRun): Promise<CheckRun> {
+    const skip = filesOf([...(await this.baseline()).tests.values(), ...like.tests]);
+    return this.#runCheck(like.check, tree, { selection: { only: [], skip } });
+  }
+
   async #runCheck(check: Check, tree: string, manner: Manner): Promise<CheckRun> {
     const { selection, replay, repeat, testsOnly, timeoutMs } = manner;
     const observation = await this.#lab.observe(check, tree, { selection, replay, repeat, testsOnly, timeoutMs });
     const { tests, isDirect } = this.#identify(check, observation.report?.rows ?? []);
     const canNarrow = isDirect && observation.isHooked === true;
-    return { check, observation, tests, isReplay: replay !== undefined, only: selection?.only, canNarrow };
+    return { check, observation, tests, only: selection?.only, canNarrow };
   }
 }
 

@@ -1,7 +1,7 @@
 import { once } from '../../base/memo.ts';
 import type { Examination } from '../examination.ts';
-import { changesSettings, changesTests } from '../patch/patch.ts';
-import { isFailed, runOf, suiteOf, testsOf, type CheckRun, type Suite } from './suite.ts';
+import { changesSettings, changesTests, type FileChange } from '../patch/patch.ts';
+import { filesOf, isFailed, runOf, suiteOf, testsOf, type CheckRun, type Suite } from './suite.ts';
 
 /** The candidate's source under the base's tests, and under its own. */
 export interface TwoSides {
@@ -27,7 +27,12 @@ export async function twoSides(exam: Examination): Promise<TwoSides> {
     const first = await judged();
     if (measurement.length === 0) return first;
     const whole = async (): Promise<Suite> => withRows(exam, base, sides.own, await tester.run(sides.own));
-    if (measurement.some(({ role }) => role !== 'test') || first.runs.some(failsOutsideTests)) return whole();
+    // Where tests share a process, or a changed file may be a helper, any test can feel the change.
+    const reported = filesOf(base.tests.values());
+    const standsAlone = ({ path, role, before }: FileChange): boolean =>
+      role === 'test' && (!before || reported.includes(path));
+    const isSeparable = measurement.every(standsAlone) && base.runs.every(({ observation }) => observation.isIsolated);
+    if (!isSeparable || first.runs.some(failsOutsideTests)) return whole();
     const files = measurement.filter(({ after }) => after).map(({ path }) => path);
     const narrow = await tester.run(sides.own, { files });
     // A coverage threshold fails any part of a suite.

@@ -1,0 +1,37 @@
+import type { Examination } from '../examination.ts';
+import type { Finding } from '../finding.ts';
+import { newDiagnostics } from '../lab/diagnostics.ts';
+import { describeEnd, type Observation } from '../lab/observation.ts';
+import { finding } from '../rules.ts';
+import { isFailed, type CheckRun } from './suite.ts';
+
+/** Judges the steps that a test command runs around its runner, such as a linter. Only what is new counts. */
+export async function judgeSteps(exam: Examination, base: CheckRun, own: CheckRun): Promise<Finding[]> {
+  const now = await stepsOf(exam, exam.sides.own, own);
+  if (now === undefined || now.status === 0 || now.ending !== 'exited') return [];
+  const before = await stepsOf(exam, exam.base.tree, base);
+  const { name } = base.check;
+  const isShared = before !== undefined && before.status !== 0;
+  const fresh = newDiagnostics(isShared ? before.diagnostics : [], now.diagnostics, exam.patch);
+  if (isShared && fresh.length === 0) {
+    const severity = now.diagnostics.some(({ file }) => file) ? 'note' : 'review';
+    return [
+      finding('check_inherited', severity, `${name} fails outside its tests, as it does on the base`, {
+        detail: now.tail,
+      }),
+    ];
+  }
+  const { file, line } = fresh.find((diagnostic) => diagnostic.file) ?? {};
+  return [
+    finding('check_failed', 'red', `${name} ${describeEnd(now)}, outside its tests`, { detail: now.tail, file, line }),
+  ];
+}
+
+/** A failing test stops a chain, so the command runs once more with no test files. Undefined where that cannot tell. */
+async function stepsOf({ tester }: Examination, tree: string, run: CheckRun): Promise<Observation | undefined> {
+  if (!run.tests.some(isFailed)) return run.observation;
+  if (!run.canNarrow || !/[;&|\n]|^(npm|pnpm|yarn|bun|make|just|sh|bash|\.\/)/.test(run.check.run)) return undefined;
+  const { observation, tests } = await tester.withoutTests(tree, run);
+  // With no tests, any coverage threshold fails.
+  return tests.some(isFailed) || /coverage/i.test(observation.tail) ? undefined : observation;
+}
