@@ -16,7 +16,7 @@ function words(text: string): string {
   return text;
 }
 
-export function sandboxOption(): Option {
+function sandboxOption(): Option {
   return new Option('--sandbox <kind>', 'copy: without overlays; none: only on a disposable machine')
     .choices(SANDBOX_CHOICES)
     .default('auto');
