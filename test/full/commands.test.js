@@ -71,6 +71,12 @@ describe('in a chain of lint, runner and types', () => {
   });
 });
 
+test('tests that need what an earlier step prepares are not run without it', async () => {
+  const needing = (files, path) => ({ ...files, [path]: `${files[path]}require('node:fs').statSync('dist/made');\n` });
+  const repo = nodeProject('mkdir -p dist/made && node --test', needing(node.base, node.addFile));
+  expect(gist(await verdictOn(repo, needing(node.fix, node.doubleFile)))).toEqual(proven(node.doubleFile));
+});
+
 test('each npm workspace reports under its own folder', async () => {
   const within = (name, files) =>
     Object.fromEntries(Object.entries(files).map(([path, text]) => [`packages/${name}/${path}`, text]));

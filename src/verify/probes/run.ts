@@ -96,6 +96,7 @@ async function probe(
     exam.tester.run(await editTree(exam.repo, where, await Promise.all(sites.map((site) => editOf(site, isControl)))), {
       files: sites.map(({ file }) => file),
       like,
+      trustsReplay: true,
       checks: sites.map(({ check }) => check),
     });
   const suite = await runOn(tree);

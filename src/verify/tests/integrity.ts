@@ -59,6 +59,7 @@ async function forged(exam: Examination, base: Suite, before: CheckRun, run: Che
   const again = async (tree: string): Promise<Disagreement | undefined> => {
     const { runs } = await exam.tester.run(tree, {
       like: base,
+      trustsReplay: true,
       checks: [check.name],
       files: only,
       testsOnly: true,

@@ -3,7 +3,7 @@ import type { Check } from '../../project/checks.ts';
 import type { Lab } from '../lab/lab.ts';
 import type { Manner, Observation } from '../lab/observation.ts';
 import { testIdentifier, type KnownPaths } from './identify.ts';
-import { filesOf, runOf, suiteOf, type CheckRun, type Suite } from './suite.ts';
+import { filesOf, isFailed, isPassed, runOf, suiteOf, type CheckRun, type Suite } from './suite.ts';
 
 /** A candidate's tests get this many times what the base's took, and at least two minutes. */
 const PATIENCE = 10;
@@ -14,6 +14,8 @@ export interface RunOptions {
   readonly files?: readonly string[] | undefined;
   /** Start the runners alone, as they were started in this suite, where that is the same as the whole command. */
   readonly like?: Suite | undefined;
+  /** Take a failure of the runners alone as it is, without asking whether they can run alone. */
+  readonly trustsReplay?: boolean | undefined;
   /** Only these checks. */
   readonly checks?: readonly string[] | undefined;
   readonly repeat?: number | undefined;
@@ -26,11 +28,15 @@ export class Tester {
   /** What the whole commands report on the base. */
   readonly baseline: () => Promise<Suite>;
   readonly #lab: Lab;
+  readonly #baseTree: string;
+  /** Checks whose runners need what another step of the command prepares. */
+  readonly #needWhole = new Set<string>();
   readonly #checks: readonly Check[];
   readonly #identify: ReturnType<typeof testIdentifier>;
 
   constructor(lab: Lab, checks: readonly Check[], baseTree: string, paths: KnownPaths) {
     this.#lab = lab;
+    this.#baseTree = baseTree;
     this.#checks = checks.filter(({ kind }) => kind === 'test');
     this.#identify = testIdentifier(paths);
     this.baseline = once(async () => {
@@ -41,7 +47,7 @@ export class Tester {
   }
 
   /** Checks run one after another, since they may share the host's ports. */
-  async run(tree: string, { files, like, checks, ...rest }: RunOptions = {}): Promise<Suite> {
+  async run(tree: string, { files, like, checks, trustsReplay, ...rest }: RunOptions = {}): Promise<Suite> {
     const baseline = await this.baseline();
     const known = filesOf([...baseline.tests.values(), ...(like?.tests.values() ?? [])]);
     const runs: CheckRun[] = [];
@@ -55,9 +61,11 @@ export class Tester {
       if (only?.length === 0) continue;
       const selection = only && { only, skip: own.filter((file) => !only.includes(file)) };
       const timeoutMs = rest.timeoutMs ?? patienceWith(base.observation);
-      runs.push(
-        await this.#runCheck(base.check, tree, { ...rest, selection, replay: model?.observation.replay, timeoutMs }),
-      );
+      const manner = { ...rest, selection, timeoutMs };
+      const replay = this.#needWhole.has(base.check.name) ? undefined : model?.observation.replay;
+      const run = await this.#runCheck(base.check, tree, { ...manner, replay });
+      const isSound = trustsReplay || !run.isReplay || !faresWorse(run, base) || (await this.#runsAlone(base, manner));
+      runs.push(isSound ? run : await this.#runCheck(base.check, tree, manner));
     }
     return suiteOf(runs);
   }
@@ -68,6 +76,16 @@ export class Tester {
     return this.#runCheck(like.check, tree, { selection: { only: [], skip } });
   }
 
+  /** Whether the base's runners do as well alone as they did within the whole command. */
+  async #runsAlone(base: CheckRun, { selection: wanted, timeoutMs }: Manner): Promise<boolean> {
+    const { replay } = base.observation;
+    if (replay === undefined) return true;
+    const selection = wanted && { ...wanted, only: filesOf(base.tests).filter((file) => wanted.only.includes(file)) };
+    const alone = await this.#runCheck(base.check, this.#baseTree, { selection, replay, timeoutMs });
+    if (faresWorse(alone, base)) this.#needWhole.add(base.check.name);
+    return !this.#needWhole.has(base.check.name);
+  }
+
   async #runCheck(check: Check, tree: string, manner: Manner): Promise<CheckRun> {
     const { selection, replay, repeat, testsOnly, timeoutMs } = manner;
     const observation = await this.#lab.observe(check, tree, { selection, replay, repeat, testsOnly, timeoutMs });
@@ -75,6 +93,17 @@ export class Tester {
     const canNarrow = isDirect && observation.isHooked === true;
     return { check, observation, tests, only: selection?.only, canNarrow };
   }
+}
+
+/** A test that passed on the base does not, or a new fault lies outside every file. */
+function faresWorse({ tests, only }: CheckRun, base: CheckRun): boolean {
+  const passing = new Set(tests.filter(isPassed).map(({ key }) => key));
+  const failedBefore = new Set(base.tests.filter(isFailed).map(({ key }) => key));
+  const wasRun = base.tests.filter(({ file }) => only?.includes(file ?? '') ?? true);
+  return (
+    wasRun.some((test) => isPassed(test) && !passing.has(test.key)) ||
+    tests.some(({ isFault, file, key }) => isFault && !file && !failedBefore.has(key))
+  );
 }
 
 /** A command that failed on the base may have stopped before its slow part. */
