@@ -103,3 +103,10 @@ test('with no settings, a wrong attempt and then the fix end green, and land on 
   expect(await ratchet(repo, ['approve'])).toMatchObject({ status: 0 });
   expect(readFileSync(join(repo.root, SOURCE), 'utf8')).toBe(FIX[SOURCE]);
 });
+
+test('a test that is named after an object’s address is the same test on each side', async () => {
+  const named =
+    'import pytest\n@pytest.mark.parametrize("item", [object()], ids=str)\ndef test_any(item):\n    assert item\n';
+  const { findings } = await verdictOn(project({ 'tests/test_any.py': named }), FIX);
+  expect(findings).toEqual([]);
+});

@@ -43,7 +43,9 @@ export async function collectReport(
     const unrooted = (text: string): string =>
       plainText(text).replaceAll(`file://${workspace.path}/`, '').replaceAll(`${workspace.path}/`, '');
     const file = row.file && (isAbsolute(row.file) ? relative(workspace.path, row.file) : join(check.cwd, row.file));
-    return { ...row, file, name: unrooted(row.name), message: row.message && unrooted(row.message) };
+    // A name that shows an object's address would be another on every run.
+    const name = unrooted(row.name).replace(/ at 0x[\da-f]+>/g, '>');
+    return { ...row, file, name, message: row.message && unrooted(row.message) };
   };
   return { report: report && { ...report, rows: report.rows.map(tidy) }, invocations, isHooked };
 }
