@@ -64,7 +64,8 @@ export class Tester {
       const manner = { ...rest, selection, timeoutMs };
       const replay = this.#needWhole.has(base.check.name) ? undefined : model?.observation.replay;
       const run = await this.#runCheck(base.check, tree, { ...manner, replay });
-      const isSound = trustsReplay || !run.isReplay || !faresWorse(run, base) || (await this.#runsAlone(base, manner));
+      const isSound =
+        trustsReplay || replay === undefined || !faresWorse(run, base) || (await this.#runsAlone(base, manner));
       runs.push(isSound ? run : await this.#runCheck(base.check, tree, manner));
     }
     return suiteOf(runs);
