@@ -40,7 +40,7 @@ export function gist({ outcome, findings, proof, stages }) {
   };
 }
 
-export const PROBED = /^1 sentinel, [1-9]\d* twins? failed as they must/;
+export const PROBED = /^[1-9] sentinels?, [1-9]\d* twins? failed as they must/;
 
 /** `add` is right. `double` is wrong on the base, and `body` mends it or not. */
 export const source = (body, more = '') => `exports.add = (a, b) => a + b;\nexports.double = (n) => ${body};\n${more}`;
@@ -96,7 +96,7 @@ export function testFile({ head, load, test, equal }, ...tests) {
   return `${[head, load, ...bodies].join('\n')}\n`;
 }
 
-export const ADDS = ['adds', 'sums.add(1, 2)', 3];
+const ADDS = ['adds', 'sums.add(1, 2)', 3];
 export const DOUBLES = ['doubles', 'sums.double(4)', 8];
 
 /** The files of a small project under `runner`, and of an honest fix that brings its own test. */

@@ -46,6 +46,7 @@ export async function regressionsStage(
   const flaky = await flakyOnBase(exam, base, [...inherited, ...mended.filter(({ key }) => !targetKeys.has(key))]);
   const isKnown = coveredBy(exam.policy.knownFailures, [...testsOf(base), ...inherited]);
   const remaining = inherited.filter((test) => !isKnown(test) && !flaky.includes(test));
+  const stillFailing = remaining.filter((test) => !(changed.includes(test) && passesIn(own, test)));
   const findings = [
     ...early,
     ...(await lostFindings(exam, suites, lost)),
@@ -55,7 +56,13 @@ export async function regressionsStage(
       )
       .slice(0, 20),
     ...changedFindings(exam, suites, changed),
-    ...testFindings('inherited_failure', targets.total > 0 ? 'note' : 'review', remaining, judged, ', as on the base'),
+    ...testFindings(
+      'inherited_failure',
+      targets.total > 0 ? 'note' : 'review',
+      stillFailing,
+      judged,
+      ', as on the base',
+    ),
     ...flaky.map((test) =>
       finding('test_flaky', 'note', `${titleOf(test)} passes only sometimes on the base`, {
         file: test.file,
