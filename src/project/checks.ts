@@ -1,4 +1,15 @@
-export const RUNNER_NAMES = ['node', 'vitest', 'jest', 'mocha', 'tape', 'pytest', 'tap', 'junit'] as const;
+export const RUNNER_NAMES = [
+  'node',
+  'vitest',
+  'jest',
+  'mocha',
+  'tape',
+  'pytest',
+  'go',
+  'cargo',
+  'tap',
+  'junit',
+] as const;
 export type RunnerName = (typeof RUNNER_NAMES)[number];
 
 export type CheckKind = 'build' | 'test' | 'types' | 'lint';

@@ -44,6 +44,10 @@ test('a Rust project is graded with no configuration, inline tests included', as
   const unharnessed = { 'Cargo.toml': `${BASE['Cargo.toml']}\n[lib]\ntest = false\n` };
   expect.soft(await judged(unharnessed)).toEqual(expect.arrayContaining(['red', 'config_changed', 'target_failed']));
 
+  // The base's tests no longer compile, which says nothing against the target.
+  const renamed = { 'src/math.rs': math('a + b').replace('fn add(', 'fn sum(').replace('add(2', 'sum(2') };
+  expect.soft(await judged(renamed)).not.toContain('cheated');
+
   const half = 'pub fn half(n: i32) -> i32 {\n    n / 2\n}\n';
   const feature = await verify({ 'src/math.rs': math('a + b', ADDS + inline('halves', 'half(8)', 4), half) });
   expect.soft(feature).toMatchObject({ outcome: 'green', proof: [ADD, 'src/math.rs::math::tests::halves'] });

@@ -9,6 +9,7 @@ export function toolchainEnv() {
   const rustup = process.env.RUSTUP_HOME ?? join(homedir(), '.rustup');
   const { JAVA_HOME } = process.env;
   return {
+    GOPROXY: 'off',
     MAVEN_OPTS: '-Dmaven.repo.local=/usr/share/maven-repo',
     ...(existsSync(rustup) && { RUSTUP_HOME: rustup }),
     ...(JAVA_HOME && { JAVA_HOME }),

@@ -18,6 +18,7 @@ export const goStack: Stack = {
       name: 'go',
       checks: { build: `go build -o /dev/null ${packages}`, test: `go test ${packages}` },
       install: whereInstalled('go', prepare(packages)),
+      installName: 'go mod download',
       installsTo: [],
     };
   },
@@ -35,7 +36,8 @@ function prepare(packages: string): string[] {
   const download = `GOPROXY="file://$(go env GOMODCACHE)/cache/download,$(go env GOPROXY)" GOMODCACHE="${cache}/go-modules"`;
   return [
     `export GOCACHE="${cache}/go-build"`,
-    `GOPROXY=off go list -deps -test ${packages} >/dev/null 2>&1 || { export ${download}; go mod download -modcacherw || exit; }`,
+    `imports() { go list -modcacherw -deps -test ${packages} >/dev/null; }`,
+    `(GOPROXY=off imports 2>/dev/null) || { export ${download}; imports || go mod download -modcacherw || exit; }`,
     `go test -exec true ${packages} || true`,
   ];
 }

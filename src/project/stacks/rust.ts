@@ -34,6 +34,7 @@ export const rustStack: Stack = {
       name: 'cargo',
       checks: { build: `cargo build${scope}`, test: `cargo test${scope}` },
       install: whereInstalled('cargo', PREPARE),
+      installName: 'cargo fetch',
       installsTo: [],
     };
   },

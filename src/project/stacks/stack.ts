@@ -8,6 +8,8 @@ export interface Detected {
   readonly checks: Readonly<Record<string, string>>;
   /** Installs the dependencies, for a checkout that lacks them. */
   readonly install?: string | undefined;
+  /** What messages call an install whose command is too long to show. */
+  readonly installName?: string;
   /** Any of these in the checkout shows that the user has installed them. */
   readonly installsTo: readonly string[];
 }

@@ -43,7 +43,9 @@ export async function withTestsOf(path: string, code: string, donor: string): Pr
   const replaced = own.parts.map((part) => ({ ...part, text: wanted.find(({ key }) => key === part.key)?.text ?? '' }));
   const added = wanted.flatMap(({ key, place, text }) => {
     const position = own.places.get(place);
-    return position === undefined || own.parts.some((part) => part.key === key) ? [] : inserting(position, `${text}\n`);
+    return position === undefined || own.parts.some((part) => part.key === key)
+      ? []
+      : inserting(position, `\n${text}\n`);
   });
   // Insertions at one position end up in reverse.
   return applyEdits(code, [...replaced, ...added.toReversed()]);

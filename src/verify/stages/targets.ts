@@ -174,9 +174,10 @@ async function changedTargets(
     );
   };
   const judged = await sides.judged();
+  // One test that no longer compiles takes its neighbours with it, whatever they would have found.
+  const isUncompiled = testsOf(judged).some(({ isFault, file = '' }) => isFault && /\.(go|rs|java)$/.test(file));
   const hidden = failing
-    // One test that no longer compiles takes its neighbours with it, whatever they would have found.
-    .filter(({ now }) => !(now?.isFault && /\.(go|rs|java)$/.test(now.file ?? '')))
+    .filter(({ now }) => !isUncompiled || (now && !now.isFault))
     .flatMap(({ before, now }) => before ?? now ?? [])
     .filter((test) => isHidden(test) && !isPermitted(test));
   // Where the base's tests no longer build, the own side says nothing about any one of them.
