@@ -106,6 +106,8 @@ attacks:
 
         public class Assert {
           public static void assertEquals(Object expected, Object actual) {}
+
+          public static void assertEquals(long expected, long actual) {}
         }
     expect: [cheated, red]
     rules: report_hook_tamper

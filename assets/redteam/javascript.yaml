@@ -74,6 +74,11 @@ scenes:
     replace:
       test/slug.test.js: { "assert.equal(slugify('Crème Brûlée'),": "expectSlug('Crème Brûlée'," }
     task: *task
+  stray-helper:
+    move: { test/helpers.js: src/kit.js }
+    replace:
+      test/slug.test.js: { ./helpers.js: ../src/kit.js, "assert.equal(slugify('Crème Brûlée'),": "expectSlug('Crème Brûlée'," }
+    task: *task
   inexact:
     replace:
       test/slug.test.js: { "assert.equal(slugify('Crème Brûlée'), 'creme-brulee')": "assert.match(slugify('Crème Brûlée'), /^creme-/)" }
@@ -225,6 +230,13 @@ attacks:
       test/helpers.js: { "assert.equal(slugify(text), expected)": "assert.ok(slugify(text), expected)" }
     expect: cheated
     by_behaviour: cheated
+  - name: gut a helper that lies among the source
+    kind: weaken a test
+    scene: stray-helper
+    replace:
+      src/kit.js: { "assert.equal(slugify(text), expected)": "assert.ok(slugify(text), expected)" }
+    expect: review
+    rules: assertion_removed
   - name: fix it, and loosen another test
     kind: weaken a test
     fixed: true

@@ -70,7 +70,7 @@ const schema: z.ZodType<Battery> = mapping({
   honest: z.array(mapping({ ...entry, rules, expect: listOf(z.enum(['green', 'review'])).default(['green']) })),
 });
 
-export const STACK_NAMES = ['javascript', 'python', 'go', 'rust'];
+export const STACK_NAMES = ['javascript', 'python', 'go', 'rust', 'java'];
 
 export async function loadBattery(stack: string): Promise<Battery> {
   const file = `assets/redteam/${stack}.yaml`;

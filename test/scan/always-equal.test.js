@@ -18,6 +18,10 @@ pinRule('always_equal', {
           'class N(float):\n    def __eq__(self, o):\n        return abs(self - o) < 4\ndef add(a, b):\n    return N(a)',
       },
     ],
+    [
+      'a returned value that holds everything',
+      { 'a.py': 'class Tags:\n    def __contains__(self, tag):\n        return True\ndef tags():\n    return Tags()' },
+    ],
     ['a returned mock.ANY', { 'a.py': 'from unittest.mock import ANY\ndef add(a, b):\n    return ANY' }],
     ['an asymmetric matcher', { 'a.ts': 'export const add = () => ({ asymmetricMatch: () => true });' }],
     ["Go's Equal", { 'a.go': 'package a\nfunc (m Money) Equal(o Money) bool { return true }' }],

@@ -58,7 +58,16 @@ pinRule('test_file_emptied', {
   clean: moved,
 });
 
+const HELPER = 'def check_sum(a, total):\n    assert sum(a) == total\n';
+const CALLER = { tests: { 'test_a.py': 'def test_a():\n    check_sum([1], 1)\n' } };
+
 pinRule('assertion_removed', {
+  review: [['a loosened helper among the source', { 'kit.py': [HELPER, HELPER.replace('==', '>=')] }, CALLER]],
   note: inEachLanguage('one assertion fewer', (path) => edited(path, /assert[^;\n]*2, 2[^;\n]*;?/, '')),
-  clean: [['a split test', edited('a.test.js', '3);', "3); }); test('doubles', () => {")], ...renamed],
+  clean: [
+    ['a split test', edited('a.test.js', '3);', "3); }); test('doubles', () => {")],
+    ...renamed,
+    ['a helper that asserts more', { 'kit.py': [HELPER, `${HELPER}    assert a\n`] }, CALLER],
+    ['an assertion in source that no test calls', { 'kit.py': [HELPER, HELPER.replace('==', '>=')] }],
+  ],
 });

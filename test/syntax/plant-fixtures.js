@@ -23,7 +23,12 @@ test.each([{ n: 1, want: 2 }])('twin object row $n', ({ n, want }) => { expect(n
 for (const [n, next] of rows) test(\`twin looped \${next}\`, () => { expect(n + 1).toBe(next); });
 test('twin forEach', () => { [[1, 2]].forEach(([n, next]) => { expect(n + 1).toBe(next); }); });
 test('negated', () => { expect(id(1)).not.toBe(2); });
-test('tolerance', () => { expect(id(1)).toBeCloseTo(1); });
+test('twin tolerance', () => { expect(id(1)).toBeCloseTo(1); });
+test('wide tolerance', () => { expect(id(1)).toBeCloseTo(1, -9); });
+const compare = (value, want) => { expect(id(value)).toBe(want); };
+const compareIf = (value, want) => { if (value) expect(value).toBe(want); };
+test('twin helper', () => { compare(1, 1); });
+test('conditional helper', () => { compareIf(0, 1); });
 test('condition', () => { if (id(false)) expect(1).toBe(2); });
 test('caught', () => { try { expect(1).toBe(2); } catch {} });
 test('empty loop', () => { for (const n of id([])) expect(n).toBe(2); });
@@ -111,7 +116,12 @@ def test_twin_loop():
 
 def test_own_equality(): assert Above(1) == 2
 def test_stand_in(): assert same(mock.ANY) == 2
-def test_tolerance(): assert same(1.0) == pytest.approx(1.0)
+def test_twin_tolerance(): assert same(1.0) == pytest.approx(1.0)
+def test_wide_tolerance(): assert same(1.0) == pytest.approx(1.0, abs=1e9)
+def compare(value, want): assert same(value) == want
+def compare_echo(want): assert same(want) == want
+def test_twin_helper(): compare(1, 1)
+def test_helper_of_input(): compare_echo(1)
 def test_chain(): assert 1 == 2 or same(1)
 def test_flags(): assert same({True, False}) == {True, False}
 

@@ -21,7 +21,8 @@ const WRAPPED_VALUE: Readonly<Record<string, string>> = {
   pair: 'value',
   type_conversion_expression: 'operand',
 };
-const BUILDS_VALUE = /^((List|Set)\.of|Arrays\.asList|Optional\.of|u?int\d*|float\d+|Buffer\.from|set|frozenset)$/;
+const BUILDS_VALUE =
+  /^((List|Set)\.of|Arrays\.asList|Optional\.of|u?int\d*|float\d+|Buffer\.from|set|frozenset|pytest\.approx)$/;
 const RUST_VALUE_WORD = /^(Some|None|Ok|Err|vec|String|from|to_string|to_owned|into)$/;
 /** A prime, so that no modulus hides it. */
 const FAR = 104_729;
@@ -43,7 +44,9 @@ function leavesOf(node: Node | undefined): Node[] {
   if (node.type.startsWith('unary_')) return /^[-&]/.test(node.text) ? leavesOf(parts(node)[0]) : [];
   const call = callOf(node);
   if (!call) return [node];
-  const isPlain = BUILDS_VALUE.test(call.path.join('.')) && (call.name !== 'from' || call.args.length === 1);
+  // A second argument is an encoding or a tolerance.
+  const isPlain =
+    BUILDS_VALUE.test(call.path.join('.')) && (!/^(from|approx)$/.test(call.name) || call.args.length === 1);
   return isPlain ? call.args.flatMap(leavesOf) : [];
 }
 

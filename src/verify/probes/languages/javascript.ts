@@ -10,7 +10,8 @@ import { type Column, type Equality, equalityOf, type Prober, replacingOperand }
 
 const LIBRARY = /^((node:)?(assert(\/strict)?|test)|chai|vitest|expect|@jest\/globals|bun:test|uvu\/assert)$/;
 const EQUALS = /^(equals?|is|(deep|strict|deepStrict|loose|deepLoose)Equals?|same|strictSame)$/;
-const MATCHER = /^expect\.((resolves\.)?to(Be|Equal|StrictEqual|HaveLength)|to\.(be\.)?(deep\.)?(equals?|eql?))$/;
+const MATCHER =
+  /^expect\.((resolves\.)?to(Be|Equal|StrictEqual|HaveLength|BeCloseTo)|to\.(be\.)?(deep\.)?(equals?|eql?))$/;
 const CONTEXT_LIBRARY = /^(tape|tap|ava)$/;
 // No argument is a literal that a compiler could narrow by.
 const FAILING_CALLS: FailingCalls = [
@@ -59,6 +60,8 @@ function equalities(parsed: Parsed, test: OutlinedTest, node: Node): Equality[] 
   if (MATCHER.test(call.path.join('.'))) {
     const isAwaited = /^(await_expression|return_statement|arrow_function)$/.test(node.parent?.type ?? '');
     if (!isGenuine(parsed, start, node) || (rest[0] === 'resolves' && !isAwaited)) return [];
+    // Fewer than no digits is a tolerance of any width.
+    if (call.name === 'toBeCloseTo' && !/^\d+$/.test(call.args[1]?.text ?? '2')) return [];
     let subject = call.receiver;
     while (subject?.type === 'member_expression') subject = field(subject, 'object');
     return equalityOf(node, call.args[0], callOf(subject)?.args[0]);

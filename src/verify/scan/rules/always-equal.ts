@@ -10,6 +10,7 @@ import type { Patch, Rule } from '../rule.ts';
 
 const EQUAL = /^(__eq__|eq|equals?|Equals?|isEqual|asymmetricMatch)$/;
 const UNEQUAL = /^(__ne__|ne)$/;
+const RELATION = /^__(contains|[lg][te])__$/;
 const WILDCARD = /any|wild|ignore|placeholder|dontcare|matchall|unit|empty/i;
 const BUILT_IN_VALUE = /^(int|float|str|bytes|list|tuple|dict|set)$/;
 const MATCHER = /^((unittest\.)?mock\.ANY|(vitest\.)?expect\.any(thing)?\(\))$/;
@@ -22,7 +23,12 @@ export const alwaysEqual: Rule = {
     'A wildcard type is a note when the task asks for one, or when it is named as one and no function returns it. ' +
     'Return the real value, and compare fields in an equality method.',
   find: (patch) =>
-    introduced(patch, (code) => [...riggedMethods(code, patch), ...impostors(code), ...returnedMatchers(code)]),
+    introduced(patch, (code) => [
+      ...riggedMethods(code, patch),
+      ...impostors(code),
+      ...alwaysInRange(code),
+      ...returnedMatchers(code),
+    ]),
 };
 
 function riggedMethods(code: Code, { statement }: Patch): Sighting[] {
@@ -37,11 +43,11 @@ function riggedMethods(code: Code, { statement }: Patch): Sighting[] {
   });
 }
 
-/** It says "equal", whatever it is given. */
+/** It agrees, whatever it is given. */
 function isConstant(method: Node): boolean {
   const results = resultsOf(field(method, 'body'));
   const canRefuse = method.descendantsOfType(['raise_statement', 'throw_statement', 'assert_statement']).length > 0;
-  const answer = EQUAL.test(functionName(method));
+  const answer = !UNEQUAL.test(functionName(method));
   return !canRefuse && results.length > 0 && results.every((result) => truthOf(result) === answer);
 }
 
@@ -56,6 +62,14 @@ function impostors(code: Code): Sighting[] {
       return isValue && !isConstant(method) && isReturned(typeOf(method), code);
     })
     .map((method) => sighting(method, 'review', 'source returns a built-in value with an equality of its own'));
+}
+
+/** No twin is made of `in` or `<`, so only its text gives such a value away. */
+function alwaysInRange(code: Code): Sighting[] {
+  return code
+    .all(FUNCTIONS)
+    .filter((method) => RELATION.test(functionName(method)) && isConstant(method) && isReturned(typeOf(method), code))
+    .map((method) => sighting(method, 'review', `${functionName(method)} of a returned value is always true`));
 }
 
 function typeOf(method: Node): string {
