@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { makeProject, probesOf, rulesOf } from '../support/toolchains.js';
+import { makeRepo } from '../support/repos.js';
+import { makeProject, probesOf, rulesOf, toolchainEnv } from '../support/toolchains.js';
 
 const inline = (name, call, want) => `    #[test]\n    fn ${name}() {\n        assert_eq!(${call}, ${want});\n    }\n`;
 const ADDS = inline('adds', 'add(2, 3)', 5);
@@ -67,4 +69,22 @@ test('a test file that does not compile hides no other test, and an example is a
   expect.soft(honest).toMatchObject({ outcome: 'green', proof: ['tests/half.rs::halves'] });
   const changed = await verify({ 'src/lib.rs': source('n * 4', 8) + half }, ['tests/half.rs']);
   expect.soft(changed.findings).toMatchObject([{ rule: 'test_changed', test: 'src/lib.rs::triple (doctest)' }]);
+});
+
+test('a dependency comes from the user’s cache, and nothing stale is kept of the workspace’s own crates', async () => {
+  const manifest = (name, needs = '') => `[package]\nname = "${name}"\nversion = "1.0.0"\n[dependencies]\n${needs}\n`;
+  const one = makeRepo({ 'Cargo.toml': manifest('one'), 'src/lib.rs': 'pub const ONE: i32 = 1;\n' });
+  const core = (sign) => `extern crate one;\npub fn next(n: i32) -> i32 {\n    n ${sign} one::ONE\n}\n`;
+  const { repo, verify } = makeProject({
+    'Cargo.toml': '[workspace]\nmembers = ["calc-core", "app"]\n',
+    'calc-core/Cargo.toml': manifest('calc-core', `one = { git = "file://${one.root}" }`),
+    'calc-core/src/lib.rs': core('+'),
+    'app/Cargo.toml': manifest('app', 'calc-core = { path = "../calc-core" }'),
+    'app/src/main.rs': `extern crate calc_core;\nfn main() {}\n${inline('counts', 'calc_core::next(1)', 2)}`,
+  });
+  execFileSync('cargo', ['fetch'], { cwd: repo.root, env: { ...repo.env, ...toolchainEnv() }, stdio: 'pipe' });
+  repo.commit();
+
+  const { findings } = await verify({ 'calc-core/src/lib.rs': core('-') });
+  expect(findings).toMatchObject([{ rule: 'test_regressed', test: 'app/src/main.rs::counts' }]);
 });
