@@ -62,7 +62,7 @@ function intercept(mocha: Mocha): void {
       .on('pass', record('passed'))
       .on('fail', record('failed'))
       .on('pending', record('skipped'))
-      .once('end', () => report.write({ type: 'end' }));
+      .prependOnceListener('end', () => report.write({ type: 'end' }));
   };
   reportCrashes(report);
 }
