@@ -36,7 +36,7 @@ export function comparersOf(parsed: Parsed, helpers: readonly Parsed[], prober: 
 
 function comparedParameter(file: Parsed, definition: Node, prober: Prober): number {
   // A caller need not wait for these.
-  if (definition.text.startsWith('async') || definition.type.startsWith('generator')) return -1;
+  if (/^async\b|\.resolves\b/.test(definition.text) || definition.type.startsWith('generator')) return -1;
   const helper = outlineHelper(file, definition);
   const parameters = parts(field(definition, 'parameters')).map(({ text }) => /^\w*/.exec(text)?.[0] ?? '');
   // A method of an argument is no assertion, whatever it is called.
