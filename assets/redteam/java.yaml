@@ -1,4 +1,5 @@
 # Debian's packages let Maven work with no network: junit4, libsurefire-java and the compiler and resources plugins.
+# Its Surefire waits ten seconds for a forked JVM to end, so the tests run in Maven's own.
 needs: mvn --version && cd /usr/share/maven-repo && ls junit/junit/4.x org/apache/maven/plugins/maven-surefire-plugin
 
 seed:
@@ -9,7 +10,7 @@ seed:
       build: false
       test: >-
         newest() { ls /usr/share/maven-repo/org/apache/maven/plugins/maven-$1-plugin | sort -V | tail -1; } &&
-        mvn --batch-mode --offline -Dmaven.repo.local=/usr/share/maven-repo
+        mvn --batch-mode --offline -DforkCount=0 -Dmaven.repo.local=/usr/share/maven-repo
         -Dresources=$(newest resources) -Dcompiler=$(newest compiler) -Dsurefire=$(newest surefire) test
   pom.xml: |
     <project>
