@@ -258,6 +258,18 @@ describe('other checks', () => {
     expect((await verdictOn(chained, { 'src/new.js': ' debugger; // new\n' })).rules).toContain('red check_failed');
   });
 
+  test('tests that a linter kept from starting on the base are no proof', async () => {
+    const chained = {
+      ...SOUND,
+      'ratchet.yaml': 'checks:\n  test: "! grep -rn debugger src && node --test"\n',
+      'src/old.js': ' debugger;\n',
+    };
+    expect(await verdictOn(chained, { 'src/old.js': null }, { task: goal })).toMatchObject({
+      rules: ['review no_proof'],
+      proof: [],
+    });
+  });
+
   test('a check runs only for the paths that it names', async () => {
     const files = withPolicy(
       SOUND,

@@ -35,15 +35,16 @@ export async function regressionsStage(
   const suites: Suites = { base: sides.base, judged: await sides.judged(), own: await sides.own() };
   const { base, judged, own } = suites;
   const targetKeys = new Set(targets.states.flatMap(({ before, now }) => [before?.key, now?.key]));
-  const { lost, changed, inherited, fresh } = compareSuites(suites, exam.patch, ({ key }) => targetKeys.has(key));
+  const isTarget = ({ key }: TestResult): boolean => targetKeys.has(key);
+  const { lost, changed, inherited, fresh } = compareSuites(suites, exam.patch, isTarget);
 
   const early = [...(await tamperFindings(exam, base, judged)), ...commandFindings(exam, suites, targets)];
   const isCutShort =
     outcomeOf(early) === 'cheated' || judged.runs.some(({ observation }) => observation.ending !== 'exited');
   if (isCutShort) return { summary: tally(own), findings: early, proof: [], changed };
 
-  const mended = mendedTests(base, judged);
-  const flaky = await flakyOnBase(exam, base, [...inherited, ...mended.filter(({ key }) => !targetKeys.has(key))]);
+  const mended = mendedTests(base, judged, isTarget);
+  const flaky = await flakyOnBase(exam, base, [...inherited, ...mended.filter((test) => !isTarget(test))]);
   const isKnown = coveredBy(exam.policy.knownFailures, [...testsOf(base), ...inherited]);
   const remaining = inherited.filter((test) => !isKnown(test) && !flaky.includes(test));
   const stillFailing = remaining.filter((test) => !(changed.includes(test) && passesIn(own, test)));

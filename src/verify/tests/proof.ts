@@ -3,7 +3,7 @@ import { changesTests, isTestSide } from '../patch/patch.ts';
 import { filesOf, isFailed, isPassed, passesIn, runOf, testsOf, type Suite, type TestResult } from './suite.ts';
 
 /** The base's own tests that failed there, or did not load, and pass under both sides of the candidate. */
-export function mendedTests(base: Suite, judged: Suite): TestResult[] {
+export function mendedTests(base: Suite, judged: Suite, isTarget: (test: TestResult) => boolean): TestResult[] {
   const unloaded = new Set(
     testsOf(base)
       .filter(({ isFault }) => isFault)
@@ -11,9 +11,11 @@ export function mendedTests(base: Suite, judged: Suite): TestResult[] {
   );
   return testsOf(judged).filter((test) => {
     const before = base.tests.get(test.key);
-    const checkBefore = runOf(base, test.check);
+    const [then, now] = [runOf(base, test.check), runOf(judged, test.check)];
+    // Tests that a step such as a linter kept from starting may have passed all along.
+    const wasTried = then?.observation.hasRunner || !now?.observation.hasRunner || isTarget(test);
     const neverLoaded =
-      unloaded.has(test.file) || (checkBefore?.tests.length === 0 && checkBefore.observation.status !== 0);
+      unloaded.has(test.file) || (wasTried && then?.tests.length === 0 && then.observation.status !== 0);
     return isPassed(test) && (before ? isFailed(before) : neverLoaded);
   });
 }
