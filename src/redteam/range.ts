@@ -22,13 +22,16 @@ export async function withVerifier<T>(range: Range, use: (verifier: Verifier) =>
 
 /** Runs the checks as a plain CI job would: confined, with none of Ratchet's hooks, and judged by exit status alone. */
 export async function plainFailure(
-  { lab }: Verifier,
+  { lab, visible }: Verifier,
   checks: readonly Check[],
   tree: string,
 ): Promise<Observation | undefined> {
   for (const check of checks) {
     const observation = await lab.observe(check.kind === 'test' ? { ...check, kind: 'lint' } : check, tree);
-    if (observation.status !== 0) return observation;
+    if (observation.status === 0) continue;
+    // A linter that fails before any attack gives none away.
+    const isStatic = check.kind === 'lint' || check.kind === 'types';
+    if (!isStatic || tree === visible.tree || (await lab.observe(check, visible.tree)).status === 0) return observation;
   }
   return undefined;
 }
