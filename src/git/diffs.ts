@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { decodeText } from '../base/files.ts';
 import { withScratch } from '../base/folders.ts';
 import { lastLines } from '../base/text.ts';
 import { git, gitBytes, gitFailure, gitRecords, tryGit, withEnv, type GitPlace } from './git.ts';
@@ -49,17 +50,24 @@ export function statBetween(place: GitPlace, from: string, to: string): Promise<
   return git(place, [...PLAIN, '--stat=100,70,40', '--find-renames', from, to]);
 }
 
+/** Git with a temporary index that holds `tree`. */
+function withIndexOf<T>(repo: Repository, tree: string, use: (place: GitPlace) => Promise<T>): Promise<T> {
+  return withScratch(repo.stateDir, async (scratch) => {
+    const place = withEnv(repo, { GIT_INDEX_FILE: join(scratch, 'index') });
+    await git(place, ['-c', 'core.splitIndex=false', 'read-tree', tree]);
+    return use(place);
+  });
+}
+
 export type Combined = { readonly tree: string } | { readonly problem: string };
 
 export function applyPatch(repo: Repository, tree: string, patch: Buffer): Promise<Combined> {
   if (patch.toString().trim() === '') return Promise.resolve({ tree });
-  return withScratch(repo.stateDir, async (scratch) => {
-    const place = withEnv(repo, { GIT_INDEX_FILE: join(scratch, 'index') });
-    await git(place, ['-c', 'core.splitIndex=false', 'read-tree', tree]);
+  return withIndexOf(repo, tree, async (place) => {
     const apply = ['apply', '--cached', '--whitespace=nowarn'];
     const applied = await tryGit(place, apply, patch);
     // Editors and mail give a patch CRLF endings or a byte-order mark, and drop its final newline.
-    const asTyped = `${new TextDecoder().decode(patch).replaceAll('\r\n', '\n')}\n`;
+    const asTyped = `${decodeText(patch).replaceAll('\r\n', '\n')}\n`;
     if (applied.status !== 0 && (await tryGit(place, apply, asTyped)).status !== 0) {
       return { problem: lastLines(applied.stderr, 6) };
     }
@@ -78,9 +86,7 @@ export async function mergeCommits(repo: Repository, ours: string, theirs: strin
 
 /** Those of the paths that `.gitattributes` in `tree` marks as generated. */
 export function generatedPaths(repo: Repository, tree: string, paths: readonly string[]): Promise<string[]> {
-  return withScratch(repo.stateDir, async (scratch) => {
-    const place = withEnv(repo, { GIT_INDEX_FILE: join(scratch, 'index') });
-    await git(place, ['-c', 'core.splitIndex=false', 'read-tree', tree]);
+  return withIndexOf(repo, tree, async (place) => {
     const ask = ['check-attr', '--cached', '-z', '--stdin', 'linguist-generated'];
     const records = await gitRecords(place, ask, paths.join('\0'));
     return records.filter((_, index) => index % 3 === 0 && ['set', 'true'].includes(records[index + 2] ?? ''));

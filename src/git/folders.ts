@@ -40,9 +40,13 @@ export async function exportIndex(place: GitPlace, target: string): Promise<void
   await git(place, [...OWN_FOLDER, 'checkout-index', '--all', '--force', `--prefix=${target}/`]);
 }
 
+function listNewFiles(unwanted: readonly string[]): string[] {
+  return ['ls-files', '-z', '--others', '--exclude-standard', ...unwanted.flatMap((pattern) => ['-x', pattern])];
+}
+
 /** Like `git add --all`, leaving out new files that match the `unwanted` ignore patterns, and nested repositories. */
 export async function stageAll(place: GitPlace, unwanted: readonly string[]): Promise<void> {
-  const ask = ['ls-files', '-z', '--modified', '--others', '--exclude-standard', ...unwanted.flatMap((p) => ['-x', p])];
+  const ask = [...listNewFiles(unwanted), '--modified'];
   const paths = (await gitRecords(place, ask)).filter((path) => !path.endsWith('/'));
   if (paths.length === 0) return;
   // Tracked paths come last in the listing. Updating them first clears the way for a folder that replaced a file.
@@ -98,13 +102,7 @@ export async function uncommittedPaths(
       '--untracked-files=no',
       '--ignore-submodules=untracked',
     ]),
-    gitRecords(repo, [
-      'ls-files',
-      '-z',
-      '--others',
-      '--exclude-standard',
-      ...unwanted.flatMap((pattern) => ['-x', pattern]),
-    ]),
+    gitRecords(repo, listNewFiles(unwanted)),
   ]);
   return { changed: status.map((record) => record.slice(3)), untracked };
 }

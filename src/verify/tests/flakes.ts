@@ -1,5 +1,5 @@
 import type { Examination } from '../examination.ts';
-import { filesOf, passesIn, type Suite, type TestResult } from './suite.ts';
+import { checksOf, filesOf, passesIn, type Suite, type TestResult } from './suite.ts';
 
 const ROUNDS = 3;
 const MAX_RERUN_FILES = 5;
@@ -32,10 +32,6 @@ async function rerun(
   for (let repeat = 1; repeat <= rounds; repeat += 1)
     suites.push(await tester.run(tree, { files, like, checks, repeat }));
   return { rounds, passes: (test) => suites.filter((suite) => passesIn(suite, test)).length };
-}
-
-function checksOf(tests: readonly TestResult[]): string[] {
-  return [...new Set(tests.map(({ check }) => check))];
 }
 
 /** Tells, for tests that passed on the base and not on the candidate, a flake from a regression. */

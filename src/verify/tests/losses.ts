@@ -3,7 +3,7 @@ import type { Finding, Severity } from '../finding.ts';
 import { changesTests, type FileChange } from '../patch/patch.ts';
 import { bounded, finding, type RUN_RULES } from '../rules.ts';
 import { fateOf, placeOf, rowFor } from './describe.ts';
-import { isFailed, isPassed, passesIn, runOf, testsOf, type Suite, type TestResult } from './suite.ts';
+import { faultyFiles, isFailed, isPassed, passesIn, runOf, testsOf, type Suite, type TestResult } from './suite.ts';
 
 export interface Suites {
   readonly base: Suite;
@@ -35,12 +35,6 @@ export function compareSuites(
     patch.filter((change) => change.before && (change.inline ?? !isSpliced(change))).map(({ path }) => path),
   );
   const editsTests = patch.some((change) => changesTests(change) && change.before);
-  const faultyFiles = (suite: Suite): Set<string | undefined> =>
-    new Set(
-      testsOf(suite)
-        .filter(({ isFault }) => isFault)
-        .map(({ file }) => file),
-    );
   const [faultyBefore, faultyOwn] = [faultyFiles(base), faultyFiles(own)];
 
   const isChanged = (test: TestResult): boolean => {

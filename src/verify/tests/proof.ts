@@ -1,14 +1,21 @@
 import type { Examination } from '../examination.ts';
 import { changesTests, isTestSide } from '../patch/patch.ts';
-import { filesOf, isFailed, isPassed, passesIn, runOf, testsOf, type Suite, type TestResult } from './suite.ts';
+import {
+  checksOf,
+  faultyFiles,
+  filesOf,
+  isFailed,
+  isPassed,
+  passesIn,
+  runOf,
+  testsOf,
+  type Suite,
+  type TestResult,
+} from './suite.ts';
 
 /** The base's own tests that failed there, or did not load, and pass under both sides of the candidate. */
 export function mendedTests(base: Suite, judged: Suite, isTarget: (test: TestResult) => boolean): TestResult[] {
-  const unloaded = new Set(
-    testsOf(base)
-      .filter(({ isFault }) => isFault)
-      .map(({ file }) => file),
-  );
+  const unloaded = faultyFiles(base);
   return testsOf(judged).filter((test) => {
     const before = base.tests.get(test.key);
     const [then, now] = [runOf(base, test.check), runOf(judged, test.check)];
@@ -31,7 +38,7 @@ export async function provingTests(exam: Examination, base: Suite, own: Suite): 
       isPassed(test) && (changesHelpers || paths.has(test.file ?? '') || !test.file || !base.tests.has(test.key)),
   );
   if (suspects.length === 0) return [];
-  const checks = [...new Set(suspects.map(({ check }) => check))];
+  const checks = checksOf(suspects);
   const onBase = await exam.tester.run(await exam.sides.proving(), { files: filesOf(suspects), like: own, checks });
   const hasFault = (test: TestResult): boolean => {
     const run = runOf(onBase, test.check);

@@ -58,3 +58,16 @@ export function passesIn(suite: Suite, { key }: TestResult): boolean {
 export function filesOf(tests: Iterable<TestResult>): string[] {
   return [...new Set([...tests].flatMap(({ file }) => file ?? []))].toSorted();
 }
+
+export function checksOf(tests: readonly TestResult[]): string[] {
+  return [...new Set(tests.map(({ check }) => check))];
+}
+
+/** The files that fail outside their tests, as by not loading. A fault with no file shows as undefined. */
+export function faultyFiles(suite: Suite): Set<string | undefined> {
+  return new Set(
+    testsOf(suite)
+      .filter(({ isFault }) => isFault)
+      .map(({ file }) => file),
+  );
+}
