@@ -1,4 +1,6 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 
 /** Runs a command with its output on stderr, and throws where it fails. */
 export function run(program, args, options = {}) {
@@ -21,4 +23,22 @@ export function aptInstall(packages) {
   const [program, ...prefix] = [...(process.getuid() === 0 ? [] : ['sudo']), 'env', 'DEBIAN_FRONTEND=noninteractive'];
   run(program, [...prefix, 'apt-get', 'update', '-qq']);
   run(program, [...prefix, 'apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...missing]);
+}
+
+/** Installs a conda-forge package under `.tools/`, where `.tools/NAME/bin/NAME` then is. */
+export function condaInstall(name) {
+  const prefix = resolve('.tools', name);
+  if (existsSync(join(prefix, 'bin', name))) return;
+  if (!hasProgram('micromamba')) throw new Error(`The full tests need micromamba, to install ${name} from conda-forge`);
+  run('micromamba', [
+    'create',
+    '--yes',
+    '--quiet',
+    '--prefix',
+    prefix,
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    name,
+  ]);
 }

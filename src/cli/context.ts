@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import type { Outcome } from '../verify/verdict.ts';
 
 /** What every command gets: the library's common options, and how to report. */
@@ -23,3 +24,7 @@ export const EXIT_BY_OUTCOME: Readonly<Record<Outcome, number>> = {
 export function report({ json }: Context, data: unknown, render: () => string): void {
   process.stdout.write(`${json ? JSON.stringify(data, null, 2) : render()}\n`);
 }
+
+/** A command's file exports its handler, which takes the options, then the arguments, and returns the exit status. */
+export type Load = () => Promise<{ default: (context: Context, options: never, ...args: never[]) => Promise<number> }>;
+export type Add = (usage: string, summary: string, load: Load, parent?: Command) => Command;

@@ -75,6 +75,8 @@ export interface Policy {
   readonly mounts: readonly string[];
   readonly copy: readonly string[];
   readonly trustedKeys: readonly string[];
+  /** The file as written, for the rooms that default their own keys. */
+  readonly settings: PolicyFile;
 }
 
 /** Reads the policy from the base. Only where the base has none does the checkout's serve. */
@@ -120,5 +122,6 @@ export function resolvePolicy(
     mounts: file.mounts ?? [],
     copy: file.copy ?? [],
     trustedKeys: file.trusted_keys ?? [],
+    settings: file,
   };
 }

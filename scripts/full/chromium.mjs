@@ -1,0 +1,3 @@
+import { aptInstall, hasProgram } from '../install.mjs';
+
+if (!hasProgram('chromium')) aptInstall(['chromium', 'fonts-dejavu-core']);

@@ -1,0 +1,3 @@
+import { condaInstall } from '../install.mjs';
+
+condaInstall('gitea');

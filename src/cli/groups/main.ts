@@ -1,0 +1,33 @@
+import { Option, type Command } from 'commander';
+import type { Add } from '../context.ts';
+import { sandboxOption, withAgentFlags, words } from '../flags.ts';
+
+export function mainCommands(program: Command, add: Add): void {
+  program.commandsGroup('The main job:');
+  const runCommand = add(
+    'run',
+    'have an agent reach a goal, or fix the failing tests',
+    () => import('../commands/run.ts'),
+  )
+    .argument('[goal]', 'what you want, in words', words)
+    .option('--task <file>', 'a task file, in place of a goal')
+    .option('--base <ref>', 'start from this commit (default: HEAD, with nothing uncommitted)');
+  withAgentFlags(runCommand);
+  add('diff [run]', 'show what waits at the gate', () => import('../commands/diff.ts'));
+  add('approve [run]', 'land it on the branch that it started from', () => import('../commands/approve.ts')).option(
+    '--commit <id>',
+    'only if the gate holds this commit',
+  );
+  add('reject [run]', 'turn it down, and tell the next run why', () => import('../commands/reject.ts')).requiredOption(
+    '--reason <text>',
+    'what is wrong with it',
+    words,
+  );
+  add('verify', 'grade a change, with no agent', () => import('../commands/verify.ts'))
+    .option('--base <ref>', 'compare with this commit (default: the merge base with the default branch)')
+    .addOption(new Option('--head <ref>', 'grade this commit (default: the working tree)').conflicts('diff'))
+    .option('--diff <file>', 'grade this patch, applied to HEAD; - reads stdin')
+    .option('--task <file>', 'the task that the change answers')
+    .option('--no-cache', 'measure everything again')
+    .addOption(sandboxOption());
+}
