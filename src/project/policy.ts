@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { decodeText, ifPresent } from '../base/files.ts';
 import { resolveChecks, type Check, type CheckSettings } from './checks.ts';
+import type { ForgeSettings } from './sections/forge.ts';
 import { detectStacks, detectedChecks } from './stacks/index.ts';
 import type { Detected } from './stacks/stack.ts';
 import type { TreeFiles } from './tree-files.ts';
@@ -37,7 +38,7 @@ export interface TaskOverrides {
   readonly allowed_paths?: readonly string[];
 }
 
-export interface PolicyFile extends TaskOverrides {
+export interface PolicyFile extends TaskOverrides, ForgeSettings {
   readonly setup?: string;
   readonly known_failures?: readonly string[];
   readonly metrics?: Readonly<Record<string, MetricSetting>>;

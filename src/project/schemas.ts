@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { z } from 'zod';
 import { RUNNER_NAMES, type CheckSetting } from './checks.ts';
 import type { PolicyFile } from './policy.ts';
+import { forgeKeys } from './sections/forge.ts';
 import type { TaskFile } from './task.ts';
 import { amount, flag, listOf, mapping, oneOf, parseYaml, text } from './yaml.ts';
 
@@ -60,6 +61,7 @@ const metric = mapping({ run: text, direction: oneOf(['up', 'down']), tolerance:
 
 const policySchema: z.ZodType<PolicyFile> = mapping({
   ...sharedKeys,
+  ...forgeKeys,
   setup: text.optional(),
   known_failures: listOf(testName).optional(),
   metrics: z.record(z.string(), metric).optional(),

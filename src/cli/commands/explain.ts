@@ -2,6 +2,7 @@ import { AGENT_ERRORS } from '../../agents/errors.ts';
 import { BASE_ERRORS, type ErrorCatalogue } from '../../base/errors.ts';
 import { likelyMeant } from '../../base/text.ts';
 import { FLOW_ERRORS } from '../../flows/errors.ts';
+import { FORGE_ERRORS } from '../../forges/errors.ts';
 import { GATE_ERRORS } from '../../gate/errors.ts';
 import { GIT_ERRORS } from '../../git/errors.ts';
 import { ONBOARDING_ERRORS } from '../../onboarding/errors.ts';
@@ -23,6 +24,7 @@ const CATALOGUES: readonly ErrorCatalogue[] = [
   BASE_ERRORS,
   CLI_ERRORS,
   FLOW_ERRORS,
+  FORGE_ERRORS,
   GATE_ERRORS,
   GIT_ERRORS,
   ONBOARDING_ERRORS,
