@@ -75,7 +75,7 @@ const policySchema: z.ZodType<PolicyFile> = mapping({
   trusted_keys: listOf(text).optional(),
 });
 
-const taskSchema: z.ZodType<TaskFile> = mapping({
+export const taskKeys = {
   ...sharedKeys,
   statement: text,
   task_id: text.optional(),
@@ -85,7 +85,9 @@ const taskSchema: z.ZodType<TaskFile> = mapping({
   may_change_tests: listOf(testName).optional(),
   proof: oneOf(['required', 'none']).optional(),
   is_canary: flag.optional(),
-});
+};
+
+const taskSchema: z.ZodType<TaskFile> = mapping(taskKeys);
 
 export function parsePolicyFile(source: string, file: string): PolicyFile {
   return parseYaml(source, file, policySchema).value;

@@ -1,6 +1,7 @@
 import { AGENT_ERRORS } from '../../agents/errors.ts';
 import { BASE_ERRORS, type ErrorCatalogue } from '../../base/errors.ts';
 import { likelyMeant } from '../../base/text.ts';
+import { PLAN_ERRORS } from '../../delivery/plans/errors.ts';
 import { FLOW_ERRORS } from '../../flows/errors.ts';
 import { FORGE_ERRORS } from '../../forges/errors.ts';
 import { GATE_ERRORS } from '../../gate/errors.ts';
@@ -28,6 +29,7 @@ const CATALOGUES: readonly ErrorCatalogue[] = [
   GATE_ERRORS,
   GIT_ERRORS,
   ONBOARDING_ERRORS,
+  PLAN_ERRORS,
   PROJECT_ERRORS,
   RECEIPT_ERRORS,
   REDTEAM_ERRORS,
