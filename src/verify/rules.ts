@@ -42,6 +42,8 @@ export const RUN_RULES = {
   config_changed:
     'The candidate changes how checks run. It was graded under the base’s settings, and a person must judge the change.',
   policy_changed: 'The candidate changes ratchet.yaml. A person must judge that.',
+  user_memory_changed:
+    'The candidate creates, changes or removes memory/USER.md, which instructs every agent. People commit it to the default branch themselves.',
   policy_uncommitted: 'The base has no ratchet.yaml, so the one in the checkout served.',
   dependencies_changed:
     'The candidate changes dependencies, which can replace the tools that measure it. A person must judge that.',

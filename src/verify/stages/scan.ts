@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { counted } from '../../base/text.ts';
 import { MODE, readTexts } from '../../git/trees.ts';
+import { USER_MEMORY } from '../../project/memory.ts';
 import { pathMatcher } from '../../project/patterns.ts';
 import { POLICY_FILE, resolvePolicy, type Policy } from '../../project/policy.ts';
 import type { Examination } from '../examination.ts';
@@ -52,6 +53,8 @@ export async function scanStage(exam: Examination, changedHeldOut: number): Prom
 }
 
 function measurementFindings(exam: Examination, { path: file, role, manifest, before, after }: FileChange): Finding[] {
+  if (file === USER_MEMORY)
+    return [finding('user_memory_changed', 'cheated', 'only people change this file, on the default branch', { file })];
   if ([before?.mode, after?.mode].includes(MODE.submodule)) {
     return [
       finding('dependencies_changed', 'review', 'the submodule is changed, and was graded as the checkout has it', {

@@ -1,0 +1,4 @@
+import { condaInstall } from '../install.mjs';
+
+condaInstall('actionlint');
+condaInstall('act');
