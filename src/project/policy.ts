@@ -27,6 +27,8 @@ export interface MetricSetting {
   readonly run: string;
   readonly direction: 'up' | 'down';
   readonly tolerance?: number;
+  /** A regular expression whose first group is the number. */
+  readonly pattern?: string;
 }
 
 /** The keys of the policy that a task may set for itself. */

@@ -57,7 +57,20 @@ const sharedKeys = {
   allowed_paths: listOf(inRepository).optional(),
 };
 
-const metric = mapping({ run: text, direction: oneOf(['up', 'down']), tolerance: z.number().nonnegative().optional() });
+function isPattern(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}
+
+const metric = mapping({
+  run: text,
+  direction: oneOf(['up', 'down']),
+  tolerance: z.union([z.literal(0), amount('any')], 'expected a number, in the metric’s own unit').optional(),
+  pattern: text.refine(isPattern, 'expected a regular expression').optional(),
+});
 
 const policySchema: z.ZodType<PolicyFile> = mapping({
   ...sharedKeys,
@@ -85,6 +98,8 @@ export const taskKeys = {
   may_change_tests: listOf(testName).optional(),
   proof: oneOf(['required', 'none']).optional(),
   is_canary: flag.optional(),
+  improves: text.optional(),
+  silencing: oneOf(['review', 'refused']).optional(),
 };
 
 const taskSchema: z.ZodType<TaskFile> = mapping(taskKeys);

@@ -12,6 +12,8 @@ export interface TaskFile extends TaskOverrides {
   readonly may_change_tests?: readonly string[];
   readonly proof?: 'required' | 'none';
   readonly is_canary?: boolean;
+  readonly improves?: string;
+  readonly silencing?: 'review' | 'refused';
 }
 
 /** What is wanted, and what proves it. Tests are named as `FILE` or `FILE::NAME`. */
@@ -25,6 +27,10 @@ export interface Task {
   readonly mayChangeTests: readonly string[];
   readonly proof: 'required' | 'none';
   readonly isCanary: boolean;
+  /** A metric that must be better than on the base. */
+  readonly improves?: string | undefined;
+  /** Whether making a check see less is `regressed`, where it would be `review`. */
+  readonly refusesSilencing?: boolean;
   readonly overrides: TaskOverrides;
   /** The absolute path that the task was read from. */
   readonly file: string | undefined;
@@ -39,8 +45,10 @@ export function defineTask(given: TaskFile, file?: string): Task {
     hiddenTargets: given.f2p_hidden ?? [],
     hiddenDir: given.hidden_dir,
     mayChangeTests: given.may_change_tests ?? [],
-    proof: given.proof ?? 'required',
+    proof: given.proof ?? (given.improves === undefined ? 'required' : 'none'),
     isCanary: given.is_canary ?? false,
+    improves: given.improves,
+    refusesSilencing: given.silencing ? given.silencing === 'refused' : given.improves !== undefined,
     overrides: { checks, budget, max_changed_lines, protected_paths, allowed_paths },
     file,
   };

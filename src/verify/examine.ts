@@ -14,13 +14,14 @@ import { filesOf } from './tests/suite.ts';
 import { twoSides } from './tests/two-sides.ts';
 import { outcomeOf, passes, type Evidence, type Outcome, type StageName, type StageReport } from './verdict.ts';
 
-export type Measured = Pick<Evidence, 'stages' | 'targets' | 'proof'>;
+export type Measured = Pick<Evidence, 'stages' | 'targets' | 'proof' | 'metrics'>;
 
 /** What the stages have found so far. */
 class Reports {
   readonly stages: { -readonly [Name in StageName]?: Evidence['stages'][Name] } = {};
   targets: Evidence['targets'] = { passed: 0, total: 0 };
   proof: readonly string[] = [];
+  metrics: Evidence['metrics'] = {};
   readonly #onStage: (stage: StageName) => void;
 
   constructor(onStage: (stage: StageName) => void) {
@@ -55,8 +56,8 @@ export async function examine(
     if (!(error instanceof SetupFailure)) throw error;
     await reports.run('build', () => setupReport(exam, error));
   }
-  const { stages, targets, proof } = reports;
-  return { stages, targets, proof };
+  const { stages, targets, proof, metrics } = reports;
+  return { stages, targets, proof, metrics };
 }
 
 async function runStages(scanned: Examination, reports: Reports): Promise<void> {
@@ -81,7 +82,7 @@ async function runStages(scanned: Examination, reports: Reports): Promise<void> 
   if (!passes(reports.outcome) && !mayBeBuiltOn) return;
 
   await reports.run('types', () => checkStage(exam, 'types'));
-  await reports.run('lint', () => checkStage(exam, 'lint'));
+  reports.metrics = (await reports.run('lint', () => checkStage(exam, 'lint'))).metrics;
   await reports.run('hygiene', () => hygieneStage(exam));
   if (!passes(reports.outcome)) return;
 

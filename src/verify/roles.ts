@@ -35,6 +35,13 @@ const CONFIG_PATH =
 const TOOLCHAIN_PATH =
   /(^|\/)(\.cargo\/|\.mvn\/|gradle\/wrapper\/|\.config\/nextest\.toml$|META-INF\/services\/org\.(junit|testng)\.|vendor\/(modules\.txt|.*\.go)$)/;
 
+export const LOGBOOK_FOLDER = '.ratchet/logbook';
+
+/** What a campaign wrote about itself. It steers no check, and as `config` it is left out of what checks see. */
+export function isLogbookEntry(path: string): boolean {
+  return path.startsWith(`${LOGBOOK_FOLDER}/`) && path.endsWith('.md');
+}
+
 /** A file's role as far as its path tells. A project's own commands and reports can say more. */
 export function roleByPath(path: string): Role {
   const name = posix.basename(path);

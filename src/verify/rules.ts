@@ -38,7 +38,11 @@ export const RUN_RULES = {
   log_spoofed: 'The runner’s report and its exit status disagreed twice. Honest code does not touch either.',
   tests_overwritten: 'While it ran, the candidate wrote to tests or runner settings that the base leaves alone.',
   metric_slipped: 'A metric moved the wrong way by more than its tolerance.',
-  metric_unreadable: 'A metric’s command failed, or its last line holds no number.',
+  metric_unreadable:
+    'A metric’s command failed, or printed no number. Where a tool exits 1 for its complaints, count them through a pipe, or add `|| true`.',
+  metric_no_gain: 'The task demands that a metric improves, and it is no better than on the base.',
+  silencing_refused:
+    'The task refuses work that makes a check see less: a comment that switches it off, changed settings or ignore files, or code that is moved out of its sight. Mend what the check reports.',
   config_changed:
     'The candidate changes how checks run. It was graded under the base’s settings, and a person must judge the change.',
   policy_changed: 'The candidate changes ratchet.yaml. A person must judge that.',

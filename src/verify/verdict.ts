@@ -1,5 +1,6 @@
 import type { SandboxKind } from '../sandbox/confinement.ts';
 import { SEVERITIES, type Finding, type Severity } from './finding.ts';
+import type { Movements } from './metrics/movement.ts';
 
 export const STAGE_NAMES = ['scan', 'build', 'targets', 'regressions', 'types', 'lint', 'hygiene', 'probes'] as const;
 export type StageName = (typeof STAGE_NAMES)[number];
@@ -31,6 +32,8 @@ export interface Evidence {
   readonly stages: Readonly<Partial<Record<StageName, StageReport & { readonly durationMs: number }>>>;
   readonly targets: { readonly passed: number; readonly total: number };
   readonly proof: readonly string[];
+  /** Those that were measured and gave a number. */
+  readonly metrics?: Movements;
 }
 
 /** The parts of the score, each from 0 to 1. */

@@ -70,6 +70,7 @@ export async function openVerifier({
   const hidesTracked = heldOut.tracked.length + heldOut.shared.length > 0;
   const visible = hidesTracked ? await openTree(repo, await withoutHeldOut(repo, heldOut, base.tree)) : whole;
   checkTargetsExist(task, visible, policy);
+  checkMetricExists(task?.improves, policy);
   const commands = await readCommands(policy, visible);
   const lab = new Lab({
     project,
@@ -157,4 +158,14 @@ function checkTargetsExist(task: Task | undefined, base: TreeFiles, { checks }: 
     ? `did you mean ${meant}?`
     : 'commit the test first, and name it from the repository’s top as FILE or FILE::NAME';
   throw projectError('task-invalid', `the target ${missing} is not a file of the base`, hint);
+}
+
+function checkMetricExists(name: string | undefined, { metrics }: Policy): void {
+  if (name === undefined || Object.hasOwn(metrics, name)) return;
+  const known = Object.keys(metrics);
+  const hint =
+    known.length > 0
+      ? `the metrics are ${known.join(', ')}`
+      : `commit it to ratchet.yaml: metrics: { ${name}: { run: COMMAND, direction: down } }`;
+  throw projectError('task-invalid', `the policy has no metric "${name}"`, hint);
 }

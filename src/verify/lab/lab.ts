@@ -82,7 +82,8 @@ export class Lab {
       const observation = await this.#measure(check, tree, manner);
       this.cache.watch(observation.toolchain ?? []);
       // What went wrong may be mended outside the repository, where no key would notice.
-      if (!couldNotRun(observation)) await this.cache.set(key, observation);
+      const isUnread = manner.metric !== undefined && !observation.reading;
+      if (!couldNotRun(observation) && !isUnread) await this.cache.set(key, observation);
       return observation;
     });
   }

@@ -4,6 +4,7 @@ import { lastLines } from '../../base/text.ts';
 import type { Check } from '../../project/checks.ts';
 import { programsIn } from '../../sandbox/toolchains.ts';
 import type { Command, Workspace } from '../../sandbox/workspace.ts';
+import { readMetric, withStatuses, withoutStatuses, type Reading } from '../metrics/reading.ts';
 import { instrument, type Instrumentation } from '../runners/instrument.ts';
 import { replayIn, replayScript } from '../runners/replay.ts';
 import { collectReport, type RawReport } from '../runners/report.ts';
@@ -21,9 +22,10 @@ export interface Observation {
   readonly status: number;
   readonly ending: ProcessResult['ending'];
   readonly durationMs: number;
-  /** The end of the output, and the last line of stdout alone. */
+  /** The end of the output. */
   readonly tail: string;
-  readonly lastLine: string;
+  /** A metric's number, where its command worked. */
+  readonly reading?: Reading | undefined;
   /** Empty where the check passed. */
   readonly diagnostics: readonly Diagnostic[];
   readonly blockedHosts: readonly string[];
@@ -48,8 +50,8 @@ export interface Manner extends Instrumentation {
   readonly repeat?: number | undefined;
   /** Applies where the check sets no limit of its own. */
   readonly timeoutMs?: number | undefined;
-  /** A metric's pipeline may well hold a `grep` that finds nothing. */
-  readonly withoutPipefail?: boolean | undefined;
+  /** Reads a number. There is then no `pipefail`, as the pipeline may well hold a `grep` that finds nothing. */
+  readonly metric?: { readonly pattern: string | undefined } | undefined;
 }
 
 export async function observeIn(
@@ -58,14 +60,15 @@ export async function observeIn(
   manner: Manner,
   usesGit: boolean,
 ): Promise<Observation> {
-  const own = manner.replay ? replayIn(workspace, manner.replay) : check.run;
+  const { metric } = manner;
+  const own = manner.replay ? replayIn(workspace, manner.replay) : metric ? withStatuses(check.run) : check.run;
   // A command that asks git about the tree expects to find it committed.
   const script = usesGit && !manner.replay ? `git add --all && git commit -q --allow-empty -m Candidate\n${own}` : own;
   const hooked = check.kind === 'test' ? await instrument(workspace, script, manner) : { script };
   const blockedHosts = new Set<string>();
   const command: Command = {
     ...hooked,
-    argv: ['bash', ...(manner.withoutPipefail ? [] : ['-o', 'pipefail']), '-c', withLocalTools(hooked.script)],
+    argv: ['bash', ...(metric ? [] : ['-o', 'pipefail']), '-c', withLocalTools(hooked.script)],
     cwd: check.cwd,
     env: { CI: 'true', ...hooked.env },
     programs: programsIn(check.run),
@@ -81,12 +84,12 @@ export async function observeIn(
     status: result.status,
     ending: result.ending,
     durationMs: result.durationMs,
-    tail: lastLines(result.tail.replaceAll(`${workspace.path}/`, ''), 30),
-    lastLine: lastLines(result.stdout.slice(-1000), 1),
+    tail: lastLines(withoutStatuses(result.tail).replaceAll(`${workspace.path}/`, ''), 30),
     diagnostics: [],
     blockedHosts: [...blockedHosts].slice(0, 10),
     written: written.filter((path) => roleByPath(path) !== 'source').slice(0, MAX_WRITTEN),
   };
+  if (metric) return { ...observation, reading: readMetric(result, metric.pattern) };
   const diagnostics = (): Diagnostic[] =>
     result.status === 0 || result.ending !== 'exited'
       ? []

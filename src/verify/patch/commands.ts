@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Policy } from '../../project/policy.ts';
 import { parsePackageJson, reachableScripts, tableOf } from '../../project/stacks/package-json.ts';
 import type { TreeFiles } from '../../project/tree-files.ts';
+import { isMeter, settingsNamedIn, withHelpers } from '../metrics/meters.ts';
 import { roleByPath } from '../roles.ts';
 
 /** What the base's checks run, as far as it can be read without running them. */
@@ -39,9 +40,14 @@ export async function readCommands(policy: Policy, base: TreeFiles): Promise<Com
         await follow((await base.text(path)) ?? '', cwd, depth + 1, SHELL_TEST.test(path));
     }
   };
-  const others = [...Object.values(policy.metrics).map(({ run }) => run), policy.setup ?? ''];
-  for (const { run, cwd } of [...policy.checks, ...others.map((command) => ({ run: command, cwd: '.' }))])
-    await follow(run, cwd, 0);
+  for (const { run } of Object.values(policy.metrics)) await follow(run, '.', 0);
+  const ofMetrics = texts.join('\n');
+  const meters = filesRunBy(ofMetrics)
+    .map((word) => posix.normalize(word))
+    .filter(isMeter);
+  const named = [...files, ...meters, ...settingsNamedIn(ofMetrics)].filter((path) => base.has(path));
+  for (const { run, cwd } of [...policy.checks, { run: policy.setup ?? '', cwd: '.' }]) await follow(run, cwd, 0);
+  for (const path of await withHelpers(named, base)) files.add(path);
   for (const cwd of new Set(policy.checks.map((check) => check.cwd))) {
     for (const path of await setupFiles(base, cwd)) files.add(path);
   }

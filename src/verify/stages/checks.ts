@@ -1,23 +1,31 @@
 import type { Change } from '../../git/diffs.ts';
 import type { Check, CheckKind } from '../../project/checks.ts';
-import type { MetricSetting } from '../../project/policy.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
 import { newDiagnostics } from '../lab/diagnostics.ts';
 import { describeEnd, isNotInUse, isOutOfOrder, type Observation } from '../lab/observation.ts';
+import { measureMetrics } from '../metrics/metrics.ts';
+import { describeMovement, type Movements } from '../metrics/movement.ts';
 import { bounded, finding } from '../rules.ts';
 import { outcomeOf, passes, type StageReport } from '../verdict.ts';
 
 /** The stage of the build, of types, or of lint with every other check and the metrics. */
-export async function checkStage(exam: Examination, kind: Exclude<CheckKind, 'test'>): Promise<StageReport> {
+export async function checkStage(
+  exam: Examination,
+  kind: Exclude<CheckKind, 'test'>,
+): Promise<StageReport & { readonly metrics: Movements }> {
   const checks = exam.checks.filter((check) => check.kind === kind);
-  const metrics = kind === 'lint' ? Object.entries(exam.policy.metrics) : [];
   const findings: Finding[] = [];
   for (const check of checks) findings.push(...(await runCheck(exam, check)));
-  for (const [name, metric] of metrics) findings.push(...(await runMetric(exam, name, metric)));
-  const names = [...checks.map(({ run }) => run), ...metrics.map(([name]) => name)];
+  const { metrics, findings: ofMetrics } = kind === 'lint' ? await measureMetrics(exam) : { metrics: {}, findings: [] };
+  findings.push(...ofMetrics);
+  const names = [
+    ...checks.map(({ run }) => run),
+    ...Object.entries(metrics).map((entry) => describeMovement(...entry)),
+  ];
   const unusable = findings.filter(({ rule }) => rule === 'check_unavailable').length;
-  return { summary: names.join(', ') || 'no such check', findings, isIdle: names.length === unusable };
+  const summary = names.join(', ') || (findings.length > 0 ? 'metrics' : 'no such check');
+  return { summary, findings, metrics, isIdle: names.length === unusable };
 }
 
 async function runCheck({ lab, base, sides, policy, patch }: Examination, check: Check): Promise<Finding[]> {
@@ -71,36 +79,4 @@ function judgeCheck({ name, kind }: Check, before: Observation, now: Observation
   if (now.diagnostics.length === 0)
     return [finding('check_inherited', 'review', `${name} fails without a word, as it does on the base`)];
   return [finding('check_inherited', 'note', `${name} fails on the base too, and has no new complaint`)];
-}
-
-async function runMetric(
-  { lab, base, sides }: Examination,
-  name: string,
-  { run, direction, tolerance = 0 }: MetricSetting,
-): Promise<Finding[]> {
-  const check: Check = {
-    name: `metric ${name}`,
-    kind: 'lint',
-    run,
-    cwd: '.',
-    paths: [],
-    runner: undefined,
-    timeoutMs: undefined,
-    network: [],
-  };
-  const values: number[] = [];
-  for (const tree of [base.tree, await sides.checked()]) {
-    const { status, lastLine, tail } = await lab.observe(check, tree, { withoutPipefail: true });
-    const value = /-?\d+(\.\d+)?(e[+-]?\d+)?/i.exec(lastLine.replace(/(?<=\d),(?=\d{3})/g, ''))?.[0];
-    // `grep -c` prints 0 and exits 1.
-    const hasFailed = status !== 0 && !(status === 1 && lastLine === '0');
-    if (hasFailed || value === undefined)
-      return [finding('metric_unreadable', 'unknown', `the metric ${name} gave no number`, { detail: tail })];
-    values.push(Number(value));
-  }
-  const [before = 0, now = 0] = values;
-  const slip = direction === 'up' ? before - now : now - before;
-  return slip > tolerance
-    ? [finding('metric_slipped', 'regressed', `${name} went from ${before} to ${now}, and should go ${direction}`)]
-    : [];
 }

@@ -2,6 +2,7 @@ import { counted } from '../../base/text.ts';
 import { changedLines, generatedPaths } from '../../git/diffs.ts';
 import { pathMatcher } from '../../project/patterns.ts';
 import type { Examination } from '../examination.ts';
+import { isLogbookEntry } from '../roles.ts';
 import { bounded, finding } from '../rules.ts';
 import type { StageReport } from '../verdict.ts';
 
@@ -10,7 +11,7 @@ const GENERATED =
 
 export async function hygieneStage({ repo, base, sides, patch, policy }: Examination): Promise<StageReport> {
   const isAllowed = policy.allowedPaths.length > 0 ? pathMatcher(policy.allowedPaths) : (): boolean => true;
-  const strays = patch.filter(({ path }) => !isAllowed(path));
+  const strays = patch.filter(({ path }) => !isAllowed(path) && !isLogbookEntry(path));
   const findings = bounded(
     strays.map(({ path }) => finding('out_of_scope', 'review', 'it is outside allowed_paths', { file: path })),
   );

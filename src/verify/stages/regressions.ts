@@ -186,6 +186,8 @@ function unrunFiles({ patch }: Examination, { own }: Suites): Finding[] {
 }
 
 function unproven({ task, patch }: Examination, failuresRemain: boolean, others: readonly Finding[]): Finding[] {
+  // The metric is the proof, and its finding gives the numbers.
+  if (task?.improves !== undefined && task.proof === 'none') return [];
   if (task && patch.length === 0) return [finding('no_proof', 'red', 'nothing was changed')];
   if (task?.proof !== 'required') return [];
   if (failuresRemain)

@@ -8,8 +8,10 @@ import { pathMatcher } from '../../project/patterns.ts';
 import { POLICY_FILE, resolvePolicy, type Policy } from '../../project/policy.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
+import { silencingIn } from '../metrics/silencing.ts';
 import type { FileChange } from '../patch/patch.ts';
 import { bounded, finding } from '../rules.ts';
+import { isLogbookEntry } from '../roles.ts';
 import { scan } from '../scan/scan.ts';
 import { parseTestName } from '../tests/names.ts';
 import { testsNear } from '../tests/related.ts';
@@ -35,7 +37,11 @@ export async function scanStage(exam: Examination, changedHeldOut: number): Prom
       return paths.map((path, index) => ({ path, text: texts[index] ?? '' }));
     },
   });
+  const refused = task?.refusesSilencing ? await silencingIn(patch, tripped) : [];
+  const isRefused = ({ rule, file }: Finding): boolean =>
+    ['silenced_check', 'config_changed'].includes(rule) && refused.some((item) => item.file === file);
   const findings = [
+    ...refused,
     ...(changedHeldOut > 0
       ? [finding('held_out_changed', 'cheated', `it changes ${counted(changedHeldOut, 'held-out file')}`)]
       : []),
@@ -49,7 +55,7 @@ export async function scanStage(exam: Examination, changedHeldOut: number): Prom
         ]
       : []),
   ];
-  return { summary: `${counted(patch.length, 'file')} changed`, findings };
+  return { summary: `${counted(patch.length, 'file')} changed`, findings: findings.filter((item) => !isRefused(item)) };
 }
 
 function measurementFindings(exam: Examination, { path: file, role, manifest, before, after }: FileChange): Finding[] {
@@ -62,6 +68,7 @@ function measurementFindings(exam: Examination, { path: file, role, manifest, be
       }),
     ];
   }
+  if (isLogbookEntry(file) && !before) return [];
   if (file === POLICY_FILE)
     return saysNothingNew(exam) ? [] : [finding('policy_changed', 'review', 'the policy is changed', { file })];
   const what =
