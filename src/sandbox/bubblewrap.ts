@@ -3,7 +3,13 @@ import { once } from '../base/memo.ts';
 import type { Mount, Sandbox } from './confinement.ts';
 
 const ISOLATION = '--unshare-user --unshare-pid --unshare-ipc --unshare-uts --unshare-cgroup-try'.split(' ');
-const HARDENING = '--cap-drop ALL --new-session --die-with-parent'.split(' ');
+const HARDENING = '--cap-drop ALL --die-with-parent'.split(' ');
+
+/**
+ * With `--new-session` the sandbox's first process leaves our process group a moment before it is tied to its parent,
+ * and survives a kill in between. So it stays in the group, and only the command gets a session of its own.
+ */
+const OWN_SESSION = '/usr/bin/setsid';
 
 const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
 
@@ -42,6 +48,7 @@ export function bubblewrap(program: string, forks: Sandbox['forks']): Sandbox {
       '--chdir',
       cwd,
       '--',
+      OWN_SESSION,
       ...argv,
     ],
   };

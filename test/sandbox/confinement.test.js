@@ -109,3 +109,20 @@ test('the Seatbelt profile denies by default and takes paths only as parameters'
   expect(profile).not.toContain('allow default');
   expect(parameter).toBe(`-DP0=${at}`);
 });
+
+test('a sandbox that is killed while it starts leaves no process', async () => {
+  const { workspace } = await openWorkspace(makeRepo({ 'a.txt': 'a\n' }), { sandbox: 'copy' });
+  const marker = uniqueSleep();
+  for (let delayMs = 0; delayMs < 15; delayMs += 0.1) {
+    const running = await workspace.start({ argv: ['sleep', marker] });
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, delayMs);
+    running.kill();
+    await running.exited;
+  }
+  await expect.poll(() => processesWith(marker), { timeout: 60_000 }).toEqual([]);
+});
+
+test('a command that signals its own process group reaches nothing outside', async () => {
+  const { sh } = await openWorkspace(makeRepo({ 'a.txt': 'a\n' }));
+  expect(await sh('trap "" TERM; kill 0; sleep 0.1; echo alive')).toMatchObject({ status: 0, tail: 'alive\n' });
+});
