@@ -20,8 +20,20 @@ export type { TaskFile } from './project/task.ts';
 export type { Audit } from './receipts/audit.ts';
 export type { RedteamRow } from './redteam/fire.ts';
 export { redteam, type RedteamOptions, type RedteamResult } from './redteam/redteam.ts';
+export { benchSnapshot, type SnapshotBench } from './search/bench-snapshot.ts';
+export { gc, type Collected, type GcOptions } from './search/gc.ts';
+export { rewind, show, type NodeDetail, type NodeOptions, type RewindOptions } from './search/nodes.ts';
+export { runs, tree, type RunSummary, type RunTree, type Runs } from './search/overview.ts';
 export type { RunProgress } from './search/progress.ts';
-export { resume, run, type ResumeOptions, type RunOptions, type RunResult } from './search/run.ts';
+export {
+  offer,
+  resume,
+  run,
+  type OfferOptions,
+  type ResumeOptions,
+  type RunOptions,
+  type RunResult,
+} from './search/run.ts';
 export type { Finding, Severity } from './verify/finding.ts';
 export type { Outcome, Stage, StageName, Verdict, VerdictData } from './verify/verdict.ts';
 export { verify, type VerifyOptions } from './verify/verify.ts';

@@ -51,6 +51,8 @@ export interface Outbox {
   /** `summary.md`. */
   readonly summary?: string;
   readonly findings: readonly string[];
+  /** Any other Markdown files, by name less `.md`. */
+  readonly notes?: Readonly<Record<string, string>>;
 }
 
 export interface TurnResult {

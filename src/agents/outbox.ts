@@ -11,6 +11,8 @@ const MAX_NOTE_LENGTH = 16_000;
 /** Well past the longest note, so that a secret which straddles the cut is still found whole. */
 const MAX_NOTE_BYTES = 128 * 1024;
 const MAX_FINDINGS = 20;
+const MAX_OTHER_NOTES = 100;
+const KNOWN = /^(give-up|question|split|summary|finding(-.*)?)\.md$/i;
 const MAX_ENTRIES = 1000;
 
 export function outboxOnHost(workspace: Workspace): string {
@@ -35,12 +37,15 @@ export async function readOutbox(workspace: Workspace, secrets: Secrets): Promis
     return text === '' ? `(${name} is empty)` : text;
   };
   const findings = names.filter((name) => /^finding(-.*)?\.md$/i.test(name)).slice(0, MAX_FINDINGS);
+  const others = names.filter((name) => /\.md$/i.test(name) && !KNOWN.test(name)).slice(0, MAX_OTHER_NOTES);
+  const notes = others.map(async (name) => [name.slice(0, -3).toLowerCase(), (await read(name)) ?? ''] as const);
   return {
     giveUp: await signal('give-up.md'),
     question: await signal('question.md'),
     split: await signal('split.md'),
     summary: (await note('summary.md')) || undefined,
     findings: (await Promise.all(findings.map(read))).flatMap((text) => text || []),
+    notes: notes.length > 0 ? Object.fromEntries(await Promise.all(notes)) : undefined,
   };
 }
 

@@ -6,6 +6,10 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export function anyCount(text: string): number {
+  return text === '0' ? 0 : wholeNumber(text);
+}
+
 export function words(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.');
   return text;
@@ -15,6 +19,16 @@ export function sandboxOption(): Option {
   return new Option('--sandbox <kind>', 'copy: without overlays; none: only on a disposable machine')
     .choices(SANDBOX_CHOICES)
     .default('auto');
+}
+
+export function parallelOption(): Option {
+  return new Option('--parallel <n>', 'this many attempts at once (default: one, more where it stalls)').argParser(
+    wholeNumber,
+  );
+}
+
+export function reviewOption(): Option {
+  return new Option('--review [agent]', 'have a fresh agent read what passes; it can only hold work back');
 }
 
 export function withAgentFlags(command: Command): Command {

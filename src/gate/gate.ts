@@ -1,5 +1,6 @@
 import { patchBetween, statBetween } from '../git/diffs.ts';
 import { openProject, type ProjectOptions } from '../project/project.ts';
+import { keptCommit, nodeNamed } from '../search/nodes.ts';
 import type { Decision, RunState } from '../search/state.ts';
 import { findRun, ownRun, type OwnedRun } from '../search/store.ts';
 import type { StageName, VerdictData } from '../verify/verdict.ts';
@@ -22,7 +23,8 @@ export interface Parked {
   readonly run: string;
   readonly base: string;
   readonly commit: string;
-  readonly verdict: VerdictData;
+  /** Null for an attempt that was cancelled. */
+  readonly verdict: VerdictData | null;
   readonly stat: string;
   readonly patch: Uint8Array;
 }
@@ -33,11 +35,14 @@ export interface Decided {
   readonly decision: Decision['decision'];
 }
 
-/** What a run has parked at the gate. */
+/** What a run has parked at the gate. Where `run` names a node, what that node holds. */
 export async function diff(options: GateOptions = {}): Promise<Parked> {
   const { repo } = await openProject(options);
-  const run = await findRun(repo, options.run);
-  const { commit, verdict } = parkedIn(run);
+  const node = options.run === undefined ? undefined : await nodeNamed(repo, options.run);
+  const run = node?.run ?? (await findRun(repo, options.run));
+  const { commit, verdict } = node
+    ? { commit: (await keptCommit(repo, `${options.run}`, node.commit)).id, verdict: node.verdict ?? null }
+    : parkedIn(run);
   const [stat, patch] = await Promise.all([
     statBetween(repo, run.base.id, commit),
     patchBetween(repo, run.base.id, commit),

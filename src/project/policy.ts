@@ -45,6 +45,8 @@ export interface PolicyFile extends TaskOverrides, ForgeSettings {
   readonly known_failures?: readonly string[];
   readonly metrics?: Readonly<Record<string, MetricSetting>>;
   readonly agent?: readonly AgentSetting[];
+  /** An agent that reads what passes. `true` takes the last of `agent`. */
+  readonly review?: AgentSetting | boolean;
   readonly watchdog_s?: number;
   readonly mcp_servers?: Readonly<Record<string, McpServerSetting>>;
   readonly network?: { readonly allow?: readonly string[] };

@@ -79,6 +79,7 @@ const policySchema: z.ZodType<PolicyFile> = mapping({
   known_failures: listOf(testName).optional(),
   metrics: z.record(z.string(), metric).optional(),
   agent: listOf(agent).optional(),
+  review: z.union([flag, agent], 'expected true, an agent’s name, { acp: COMMAND } or { command: COMMAND }').optional(),
   watchdog_s: amount('any').optional(),
   mcp_servers: z.record(z.string(), mcpServer).optional(),
   network: mapping({ allow: listOf(text).optional() }).optional(),

@@ -1,12 +1,13 @@
-import { clip } from '../base/text.ts';
+import { clip, firstLine } from '../base/text.ts';
 import type { Policy } from '../project/policy.ts';
 import type { Finding } from '../verify/finding.ts';
-import type { VerdictData } from '../verify/verdict.ts';
-import { isPruned } from './schedule.ts';
-import type { Attempt, RunState } from './state.ts';
+import { list, paragraphs, quoted, section } from './prompts.ts';
+import { isPruned, reasonOf } from './standing.ts';
+import type { Attempt, RunState, Section } from './state.ts';
 
 const MAX_FINDINGS = 30;
 const MAX_LISTED_TARGETS = 50;
+const MAX_LISTED_ATTEMPTS = 30;
 const MAX_PATCH_LENGTH = 20_000;
 
 export interface BriefingFacts {
@@ -14,34 +15,25 @@ export interface BriefingFacts {
   readonly procedure: string;
   readonly state: RunState;
   readonly policy: Policy;
-  readonly outbox: string;
-  /** The attempt that the workspace holds, and the verdict on it or on the base. */
+  /** The attempt that the workspace holds, and what was found of it or of the root. */
   readonly parent: Attempt | undefined;
-  readonly verdict: VerdictData;
+  readonly findings: readonly Finding[];
   /** A summary of the workspace's difference from the base. */
   readonly workSoFar: string;
   /** The patch of the last attempt, where the workspace does not hold it. */
   readonly setAside: string | undefined;
+  /** The project's memory, and documentation of the packages that the failures name. */
+  readonly background: readonly Section[];
+  /** Which of the round's attempts this is. */
+  readonly fork: { readonly index: number; readonly width: number };
 }
 
 /** Everything an agent is told for one attempt. Held-out tests appear only as counts. */
-export function writeBriefing({
-  procedure,
-  state,
-  policy,
-  outbox,
-  parent,
-  verdict,
-  workSoFar,
-  setAside,
-}: BriefingFacts): string {
-  const { task, attempts, rejections } = state;
-  const last = attempts.at(-1);
-  const isTelling = (item: Finding): boolean =>
-    item.severity !== 'note' && (parent !== undefined || item.rule !== 'no_proof');
-  return [
-    procedure.trim(),
-    `The outbox folder is ${outbox} (also in RATCHET_OUTBOX).`,
+export function writeBriefing(facts: BriefingFacts): string {
+  const { procedure, state, policy, background, fork } = facts;
+  const { task, context } = state;
+  return paragraphs(
+    procedure,
     section('Task', task.statement),
     section(
       'Tests that must pass',
@@ -54,20 +46,38 @@ export function writeBriefing({
       list(policy.checks.map(({ name, run, cwd }) => `${name}: ${run}${cwd === '.' ? '' : ` (in ${cwd})`}`)),
     ),
     section('Limits', list(limitsOf(policy, state))),
-    section('A person rejected earlier work, and said why', list(rejections)),
-    parent &&
+    ...context.map(({ title, text }) => section(title, text)),
+    ...whereItStands(facts),
+    ...whatWasTried(facts),
+    ...background.map(({ title, text }) => section(title, text)),
+    fork.index > 0 &&
+      `You are number ${fork.index + 1} of ${fork.width} agents who start from here. The first takes the most obvious approach, so weigh others.`,
+  );
+}
+
+function whereItStands({ parent, findings, workSoFar }: BriefingFacts): (string | false)[] {
+  const hasWork = parent !== undefined || workSoFar !== '';
+  const telling = findings.filter(({ severity, rule }) => severity !== 'note' && (hasWork || rule !== 'no_proof'));
+  return [
+    hasWork &&
       section(
         'Work so far',
-        `The workspace holds attempt ${parent.number}, as uncommitted changes:`,
+        `The workspace holds ${parent ? `attempt ${parent.number}` : 'earlier work'}, as uncommitted changes:`,
         quoted(workSoFar || 'no changes'),
-        parent.outbox.summary,
+        parent?.outbox.summary,
       ),
-    section(
-      parent ? `The verdict on it: ${verdict.outcome}` : 'What fails now',
-      describe(verdict.findings.filter(isTelling)),
-    ),
+    section(parent ? `The verdict on it: ${parent.verdict.outcome}` : 'What fails now', describe(telling)),
     parent?.verdict.outcome === 'review' &&
       'Nothing fails. Remove the reasons above where you honestly can; what remains goes to a person.',
+    section('A reviewing agent holds it back until these are mended', list(parent?.review?.blocking ?? [])),
+    section('Its advice, which you may leave', list(parent?.review?.advisory ?? [])),
+  ];
+}
+
+function whatWasTried({ state: { attempts }, parent, setAside }: BriefingFacts): (string | false | undefined)[] {
+  const last = attempts.at(-1);
+  const others = attempts.filter((item) => item !== last && (isPruned(item) || item.parent === (parent?.number ?? 0)));
+  return [
     last &&
       last !== parent &&
       section(
@@ -75,14 +85,8 @@ export function writeBriefing({
         describe(last.verdict.findings.filter(({ severity }) => severity !== 'note')),
         setAside && `Its patch, which the workspace does not hold:\n\n${quoted(clip(setAside, MAX_PATCH_LENGTH))}`,
       ),
-    section(
-      'Other attempts that led nowhere',
-      list(attempts.filter((item) => item !== last && isPruned(item)).map(oneLine)),
-    ),
-  ]
-    .filter(Boolean)
-    .join('\n\n')
-    .concat('\n');
+    section('Other attempts that led nowhere', list(others.slice(-MAX_LISTED_ATTEMPTS).map(oneLine))),
+  ];
 }
 
 function limitsOf({ allowedPaths, protectedPaths, maxChangedLines }: Policy, { task }: RunState): string[] {
@@ -96,8 +100,10 @@ function limitsOf({ allowedPaths, protectedPaths, maxChangedLines }: Policy, { t
   ];
 }
 
-function oneLine({ number, verdict }: Attempt): string {
-  return `Attempt ${number}, ${verdict.outcome}: ${verdict.findings[0]?.message ?? ''}`;
+function oneLine(attempt: Attempt): string {
+  const files = attempt.changes.slice(0, 3).map(([path]) => path);
+  const what = files.length > 0 ? `changed ${files.join(', ')}` : 'changed nothing';
+  return `Attempt ${attempt.number}, ${attempt.verdict.outcome}: ${firstLine(reasonOf(attempt) ?? '')} (it ${firstLine(what)})`;
 }
 
 function describe(findings: readonly Finding[]): string {
@@ -108,18 +114,4 @@ function describe(findings: readonly Finding[]): string {
       return `- ${place}${message} [${rule}]${detail ? `\n${quoted(detail)}` : ''}`;
     })
     .join('\n');
-}
-
-/** Indented, so that nothing in the text can end the block. */
-function quoted(text: string): string {
-  return text.replace(/^/gm, '      ');
-}
-
-function list(items: readonly string[]): string {
-  return items.map((item) => `- ${item}`).join('\n');
-}
-
-function section(title: string, ...parts: (string | false | undefined)[]): string {
-  const body = parts.filter(Boolean);
-  return body.length > 0 ? [`## ${title}`, ...body].join('\n\n') : '';
 }

@@ -5,6 +5,9 @@ export const SEARCH_ERRORS = {
     'A run starts from a commit. Uncommitted changes and untracked tests would be left out without a word.',
   'nothing-to-fix': 'With no goal, `ratchet run` fixes what fails on the base, and nothing does.',
   'unknown-run': 'No run of that name has a journal in this repository.',
+  'unknown-node': 'A node is named by its number in the latest run, or as RUN-NUMBER. `ratchet tree` shows them.',
+  'node-cheated': 'An attempt that changed the measurement is kept as a record, and nothing is built on it.',
+  'too-parallel': 'Each attempt under way is an agent and a sandbox on this machine.',
 } as const;
 
 export const searchError = errorsOf(SEARCH_ERRORS);

@@ -1,69 +1,71 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { removeFolder } from '../base/files.ts';
-import { writeRefs } from '../runtime/lease.ts';
+import type { Ending } from '../agents/agent.ts';
 import type { VerdictData } from '../verify/verdict.ts';
+import { gradeEdit, gradeRoot } from './grading.ts';
 import { park } from './park.ts';
-import { isPruned, stopOf } from './schedule.ts';
-import type { Edit, Stop } from './state.ts';
-import { salvageTurn, takeTurn, workspaceFolder, type Search } from './turn.ts';
+import { playRound } from './round.ts';
+import type { Search } from './search.ts';
+import type { Stop } from './state.ts';
+import { FOR_REVIEW, GREEN, hasGreen, stopOf } from './stop.ts';
+import { salvageTurns } from './turn.ts';
 
 const DEFAULT_LIMIT_WAIT_MS = 60_000;
 const MIN_LIMIT_WAIT_MS = 1000;
 
 /** The one loop: briefing, agent, commit, verdict, receipt. It starts wherever the journal left off. */
 export async function runLoop(search: Search): Promise<void> {
-  const { run, verifier, project, onProgress } = search;
-  const { openTurn, base } = run.state();
-  if (openTurn) await salvageTurn(search, openTurn);
-  await removeFolder(workspaceFolder(search));
-  onProgress({ kind: 'baseline' });
-  const baseVerdict = await verifier.verify(base.tree);
+  const { run, verifier, project, meter } = search;
+  await salvageTurns(search);
+  const rootVerdict = await gradeRoot(search);
+  if (search.agents.length === 0) return park(search, stopWithoutAgent(rootVerdict));
+  for (const edit of run.state().ungraded) if (!hasGreen(run.state())) await gradeEdit(search, edit);
 
-  let stop = run.state().attempts.length === 0 ? hopeless(search, baseVerdict) : undefined;
+  let stop = run.state().attempts.length === 0 ? hopeless(search, rootVerdict) : undefined;
   for (;;) {
     project.host.signal.throwIfAborted();
-    const { ungraded } = run.state();
-    if (ungraded) await gradeEdit(search, ungraded);
-    const due = stopOf(run.state(), search.spend());
+    const due = stopOf(run.state(), meter.spend());
     stop = due?.reason === 'green' ? due : (stop ?? due);
-    if (stop) return park(search, stop, baseVerdict);
-    const { ending } = await takeTurn(search, baseVerdict);
-    if (ending.kind === 'unusable')
-      stop = { reason: 'error', message: ending.message, problem: { code: ending.code, hint: ending.hint } };
-    if (ending.kind === 'limited') stop = await waitOutLimit(search, ending.retryAfterMs);
+    if (stop) return park(search, stop);
+    stop = await afterEndings(search, await verifier.lab.use(() => playRound(search)));
   }
+}
+
+function stopWithoutAgent({ outcome }: VerdictData): Stop {
+  if (outcome === 'green') return GREEN;
+  return outcome === 'review' ? FOR_REVIEW : { reason: 'budget', message: `the candidate is ${outcome}` };
 }
 
 /** A fault of the base that no edit can mend is not worth an agent's turn. */
-function hopeless({ verifier }: Search, { findings }: VerdictData): Stop | undefined {
+function hopeless({ verifier, run }: Search, { findings }: VerdictData): Stop | undefined {
+  const { root, base } = run.state();
   const hasTestCheck = verifier.policy.checks.some(({ kind }) => kind === 'test');
   const rules = ['check_unavailable', 'setup_failed', 'target_unreachable', ...(hasTestCheck ? [] : ['no_tests'])];
   const fault = findings.find(({ rule, severity }) => severity === 'unknown' && rules.includes(rule));
-  return fault && { reason: 'error', message: `no candidate could be graded: ${fault.message}` };
+  const where = root.id === base.id ? 'no candidate' : 'nothing on top of the earlier work';
+  return fault && { reason: 'error', message: `${where} could be graded: ${fault.message}` };
 }
 
-async function gradeEdit({ run, verifier, onProgress }: Search, edit: Edit): Promise<void> {
-  const parent = run.state().attempts[edit.parent - 1]?.verdict.parts;
-  const verdict = await verifier.verify(edit.commit.tree, {
-    parent,
-    onStage: (stage) => onProgress({ kind: 'stage', stage }),
-  });
-  const attempt = { ...edit, verdict };
-  if (isPruned(attempt))
-    await writeRefs(run.journal.lease, [{ ref: `refs/ratchet/pruned/${run.id}-${edit.number}`, to: edit.commit.id }]);
-  const head = await run.sign({ kind: 'verdict', commit: edit.commit.id, verdict });
-  await run.journal.append({ type: 'graded', verdict, head });
-  onProgress({ kind: 'graded', attempt });
+async function afterEndings(search: Search, endings: readonly Ending[]): Promise<Stop | undefined> {
+  if (hasGreen(search.run.state())) return undefined;
+  const unusable = endings.find((ending) => ending.kind === 'unusable');
+  if (unusable)
+    return { reason: 'error', message: unusable.message, problem: { code: unusable.code, hint: unusable.hint } };
+  const waitsMs = endings.flatMap((ending) =>
+    ending.kind === 'limited' ? (ending.retryAfterMs ?? DEFAULT_LIMIT_WAIT_MS) : [],
+  );
+  // While some agent can still work, a limit on another is no reason to wait.
+  return waitsMs.length === endings.length
+    ? waitOutLimit(search, Math.max(MIN_LIMIT_WAIT_MS, Math.min(...waitsMs)))
+    : undefined;
 }
 
 /** A usage limit costs time, and no attempt. One that outlasts the budget leaves the run to be resumed. */
-async function waitOutLimit(search: Search, retryAfterMs = DEFAULT_LIMIT_WAIT_MS): Promise<Stop | undefined> {
-  const waitMs = Math.max(retryAfterMs, MIN_LIMIT_WAIT_MS);
-  if (search.spend().ms + waitMs >= search.run.state().budget.minutes * 60_000) {
+async function waitOutLimit({ meter, run, project, onProgress }: Search, waitMs: number): Promise<Stop | undefined> {
+  if (meter.spend().ms + waitMs >= run.state().budget.minutes * 60_000) {
     const message = `the agent’s usage limit lasts until ${new Date(Date.now() + waitMs).toISOString()}, past the time budget; go on then with \`ratchet resume\``;
     return { reason: 'error', message };
   }
-  search.onProgress({ kind: 'waiting', waitMs });
-  await sleep(waitMs, undefined, { signal: search.project.host.signal });
+  onProgress({ kind: 'waiting', waitMs });
+  await sleep(waitMs, undefined, { signal: project.host.signal });
   return undefined;
 }

@@ -1,80 +1,105 @@
-import { counted } from '../base/text.ts';
-import type { Budget } from '../project/policy.ts';
-import type { Outcome } from '../verify/verdict.ts';
-import type { Attempt, RunState, Spend, Stop } from './state.ts';
+import { remember } from '../base/memo.ts';
+import { passes } from '../verify/verdict.ts';
+import { bestOf, chargedAttempts, compareStanding, isPruned, lastRound } from './standing.ts';
+import type { Attempt, RunState } from './state.ts';
 
-/** Best first. */
-const RANKING: readonly Outcome[] = ['green', 'review', 'red', 'unknown', 'regressed', 'broken', 'cheated'];
-const MAX_BARREN_FAILURES = 3;
+/** Rounds with no gain, after which the search forks. */
+const PATIENCE = 3;
+const MIN_FORK_WIDTH = 2;
+const MAX_FORK_WIDTH = 4;
 
-/** Nothing is built on a pruned attempt. Work that was only cut short is not held against itself. */
-export function isPruned({ verdict: { outcome }, ending }: Attempt): boolean {
-  return outcome === 'cheated' || (['regressed', 'broken'].includes(outcome) && ending.kind !== 'interrupted');
+/** In units of one target's share of the score, so that a line which wins a target per attempt always pays. */
+const NOVELTY_BONUS = 0.2;
+const DEPTH_COST = 0.3;
+const BARREN_CHILD_COST = 0.25;
+
+/** Bounds the cost of a node's novelty in a very wide tree. */
+const COMPARED_SIBLINGS = 16;
+
+export type Tree = Pick<RunState, 'attempts' | 'rootVerdict' | 'strategy' | 'parallel' | 'agents' | 'budget'>;
+
+/** The next round: `width` attempts, all children of one node. */
+export interface Move {
+  readonly parent: number;
+  readonly width: number;
 }
 
-/** Of equals, the latest. */
-export function bestOf(attempts: readonly Attempt[]): Attempt | undefined {
-  const rank = ({ verdict }: Attempt): number => RANKING.indexOf(verdict.outcome);
-  return attempts.toSorted((a, b) => rank(a) - rank(b) || b.verdict.score - a.verdict.score || b.number - a.number)[0];
-}
-
-/** The attempt to go on from; undefined for the base. */
-export function select(attempts: readonly Attempt[]): Attempt | undefined {
-  const last = attempts.at(-1);
-  if (last && !isPruned(last)) {
-    const best = bestOf(attempts);
-    // An attempt may give up some lint or tidiness for a while, but not targets that were already won.
-    if (last.ending.kind === 'interrupted' || last.verdict.parts.targets >= (best?.verdict.parts.targets ?? 0))
-      return last;
-  }
-  return bestOf(attempts.filter((attempt) => !isPruned(attempt)));
-}
-
-export function countedAttempts(attempts: readonly Attempt[]): Attempt[] {
-  return attempts.filter(({ verdict }) => verdict.outcome !== 'unknown');
-}
-
-/** Which limit on time, money or tokens is reached, if any. */
-export function spentLimit({ minutes, usd, tokens = Infinity }: Budget, spend: Spend): string | undefined {
-  if (spend.ms >= minutes * 60_000) return counted(minutes, 'minute');
-  if ((spend.usd ?? 0) >= usd) return `$${usd}`;
-  return (spend.tokens ?? 0) >= tokens ? counted(tokens, 'token') : undefined;
-}
-
-/** Why the run ends here; undefined where it goes on. */
-export function stopOf(state: RunState, spend: Spend): Stop | undefined {
-  const { attempts, budget } = state;
-  const last = attempts.at(-1);
-  if (last?.verdict.outcome === 'green') return { reason: 'green', message: 'the verifier is satisfied' };
-  const charged = countedAttempts(attempts).filter(({ ending }) => ending.kind !== 'interrupted');
-  const limit = charged.length >= budget.attempts ? counted(budget.attempts, 'attempt') : spentLimit(budget, spend);
-  const review = attempts.find(({ verdict }) => verdict.outcome === 'review');
-  const forReview: Stop = { reason: 'review', message: 'nothing fails, and a person must judge what is listed' };
-
-  const { question, split, giveUp } = last?.outbox ?? {};
-  if (question !== undefined) return { reason: 'question', message: question };
-  if (split !== undefined) return { reason: 'split', message: split };
-  // A review goes back to the agent once.
-  if (review && review !== last) return forReview;
-  if (giveUp !== undefined) return { reason: 'gave-up', message: giveUp };
-  if (limit) return review ? forReview : { reason: 'budget', message: `the budget of ${limit} is spent` };
-  return faultOf(state);
-}
-
-/** Faults that further turns will not mend. Resuming the run gives them another chance. */
-function faultOf({ attempts, base, resumedAfter }: RunState): Stop | undefined {
-  const recent = attempts.slice(resumedAfter);
-  if (recent.length >= 2 && recent.slice(-2).every(({ verdict }) => verdict.outcome === 'unknown')) {
-    return { reason: 'error', message: 'twice in a row, Ratchet could not tell' };
-  }
-  const isBarren = ({ ending, commit, parent }: Attempt): boolean =>
-    (ending.kind === 'failed' || ending.kind === 'silent') &&
-    commit.tree === (attempts[parent - 1]?.commit ?? base).tree;
-  const ending = recent.at(-1)?.ending;
-  if (recent.length < MAX_BARREN_FAILURES || !recent.slice(-MAX_BARREN_FAILURES).every(isBarren)) return undefined;
-  const cause = ending?.kind === 'failed' ? ending.message : 'it stayed silent';
+export function select(tree: Tree): Move {
+  const isForking = tree.strategy === 'tree' && isStalled(tree);
+  const forkWidth = Math.min(Math.max(tree.agents.length, MIN_FORK_WIDTH), MAX_FORK_WIDTH);
+  const left = tree.budget.attempts - chargedAttempts(tree.attempts).length;
   return {
-    reason: 'error',
-    message: `the agent failed ${MAX_BARREN_FAILURES} times in a row and changed nothing: ${cause}`,
+    parent: isForking ? mostPromising(tree) : (endOfLine(tree.attempts)?.number ?? 0),
+    width: Math.max(1, Math.min(tree.parallel ?? (isForking ? forkWidth : 1), left)),
   };
+}
+
+/** Where the work stands. An attempt may give up some lint or tidiness for a while, but not targets that were won. */
+function endOfLine(attempts: readonly Attempt[]): Attempt | undefined {
+  const alive = attempts.filter((attempt) => !isPruned(attempt));
+  const best = bestOf(alive);
+  const latest = bestOf(lastRound(attempts).filter((attempt) => !isPruned(attempt)));
+  if (!latest || !best) return best;
+  const holds = latest.ending.kind === 'interrupted' || latest.verdict.parts.targets >= best.verdict.parts.targets;
+  return holds ? latest : best;
+}
+
+/** True after every `PATIENCE` rounds in a row that gained nothing, so that each fork gets time to pay. */
+function isStalled({ attempts, rootVerdict }: Tree): boolean {
+  let best = rootVerdict && !passes(rootVerdict.outcome) ? { verdict: rootVerdict } : undefined;
+  let gainedIn: number | undefined;
+  const barren = new Set<number>();
+  for (const attempt of chargedAttempts(attempts)) {
+    if (!isPruned(attempt) && (!best || compareStanding(attempt, best) < 0)) {
+      [best, gainedIn] = [attempt, attempt.round];
+      barren.clear();
+    } else if (attempt.round !== gainedIn) barren.add(attempt.round);
+  }
+  // An attempt that passes needs mending, not replacing.
+  const hasPassed = attempts.some(({ verdict }) => passes(verdict.outcome));
+  return !hasPassed && barren.size > 0 && barren.size % PATIENCE === 0;
+}
+
+/** The node of the highest value: its score, plus its novelty, less its depth and the children that led nowhere. */
+function mostPromising({ attempts, rootVerdict }: Tree): number {
+  const unit = 0.5 / Math.max(1, ...[rootVerdict, bestOf(attempts)?.verdict].map((v) => v?.targets.total ?? 0));
+  const children = new Map<number, Attempt[]>();
+  const depths = new Map<number, number>();
+  for (const attempt of attempts) {
+    remember(children, attempt.parent, () => []).push(attempt);
+    depths.set(attempt.number, (depths.get(attempt.parent) ?? 0) + 1);
+  }
+  const valueOf = (number: number, score: number, novelty: number): number => {
+    const barren = (children.get(number) ?? []).filter((child) => isPruned(child) || child.verdict.score <= score);
+    const depth = depths.get(number) ?? 0;
+    return score + unit * (NOVELTY_BONUS * novelty - DEPTH_COST * depth - BARREN_CHILD_COST * barren.length);
+  };
+  let best = { number: 0, value: valueOf(0, rootVerdict?.score ?? 0, 0) };
+  for (const attempt of attempts.filter((item) => !isPruned(item))) {
+    const siblings = (children.get(attempt.parent) ?? []).slice(0, COMPARED_SIBLINGS);
+    const value = valueOf(attempt.number, attempt.verdict.score, noveltyOf(attempt, siblings));
+    if (value > best.value) best = { number: attempt.number, value };
+  }
+  return best.number;
+}
+
+/** From 0, for an attempt that changed nothing or just what a sibling did, to 1, for one that shares no file. */
+export function noveltyOf(attempt: Pick<Attempt, 'changes'>, siblings: readonly Pick<Attempt, 'changes'>[]): number {
+  const marksOf = ({ changes }: typeof attempt): Set<string> =>
+    new Set(changes.flatMap(([path, blob]) => [path, `${path}\0${blob}`]));
+  const own = marksOf(attempt);
+  if (own.size === 0) return 0;
+  const likenesses = siblings
+    .filter((sibling) => sibling !== attempt)
+    .map(marksOf)
+    .map((other) => [...own].filter((mark) => other.has(mark)).length / new Set([...own, ...other]).size);
+  return 1 - Math.max(0, ...likenesses);
+}
+
+/** The lowest numbers that no commit has. */
+export function freeNumbers({ attempts, ungraded }: Pick<RunState, 'attempts' | 'ungraded'>, count: number): number[] {
+  const taken = new Set([...attempts, ...ungraded].map(({ number }) => number));
+  const free: number[] = [];
+  for (let number = 1; free.length < count; number++) if (!taken.has(number)) free.push(number);
+  return free;
 }

@@ -10,6 +10,8 @@ import { coveredBy } from '../verify/tests/names.ts';
 import { isFailed, testsOf } from '../verify/tests/suite.ts';
 import type { Verifier } from '../verify/verifier.ts';
 import { searchError } from './errors.ts';
+import { list } from './prompts.ts';
+import type { Section } from './state.ts';
 import { recentRuns } from './store.ts';
 
 export const FAILING_TESTS_ID = 'failing-tests';
@@ -54,11 +56,12 @@ export async function failingTestsTask(verifier: Verifier): Promise<Task> {
 }
 
 /** Why people rejected this task's runs since it last landed, and the latest run, whatever its task. */
-export async function earlierRejections(repo: Repository, task: Task): Promise<string[]> {
-  const runs = await recentRuns(repo);
+export async function earlierRejections(repo: Repository, task: Task): Promise<Section[]> {
+  // A damaged journal of another run is reported by whatever reads that run, and keeps no new one from starting.
+  const runs = await recentRuns(repo, () => undefined);
   const relevant = runs.filter((run, index) => index === 0 || run.task.id === task.id);
   const landed = relevant.findIndex((run) => run.decision?.decision === 'approved' && run.task.id === task.id);
-  return relevant
+  const reasons = relevant
     .slice(0, landed < 0 ? undefined : landed)
     .flatMap(({ decision, task: earlier }) => {
       if (decision?.decision !== 'rejected') return [];
@@ -67,4 +70,5 @@ export async function earlierRejections(repo: Repository, task: Task): Promise<s
         : `${decision.reason} (said of the task "${earlier.statement.split('\n')[0]}")`;
     })
     .toReversed();
+  return reasons.length > 0 ? [{ title: 'A person rejected earlier work, and said why', text: list(reasons) }] : [];
 }

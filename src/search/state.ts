@@ -9,32 +9,70 @@ import type { VerdictData } from '../verify/verdict.ts';
 
 export type StopReason = 'green' | 'review' | 'budget' | 'gave-up' | 'question' | 'split' | 'error';
 
+/** `linear` only ever goes on from where it stands. */
+export type Strategy = 'tree' | 'linear';
+
+/** A part of a briefing. */
+export interface Section {
+  readonly title: string;
+  readonly text: string;
+}
+
 /** All that a run needs to go on without its caller. */
 export interface RunPlan {
   readonly task: Task;
   readonly base: Commit;
+  /** The tree's root, node 0: the base, or earlier work on it. */
+  readonly root: Commit;
   /** The full name of the branch that the run started from; null on a detached HEAD. */
   readonly branch: string | null;
-  readonly agent: AgentChoice;
+  /** With none, the run only grades its root. */
+  readonly agents: readonly AgentChoice[];
+  readonly reviewer?: AgentChoice | undefined;
+  /** Review findings that are not to be raised again. */
+  readonly settled: readonly string[];
+  readonly strategy: Strategy;
+  /** How many attempts go at once. Unset, one does until the search stalls. */
+  readonly parallel?: number | undefined;
+  /** What agents are told that attempt 1 is. */
+  readonly firstAttempt: number;
   readonly budget: Budget;
   readonly sandbox: SandboxChoice;
-  /** Why people rejected earlier runs. */
-  readonly rejections: readonly string[];
+  readonly context: readonly Section[];
+  /** The node of another run that this one goes on from. */
+  readonly rewoundFrom?: string | undefined;
+}
+
+/** A turn's place in the tree. */
+export interface Position {
+  /** Counted from 1. The root is 0. */
+  readonly number: number;
+  readonly parent: number;
+  /** Turns that were scheduled together share a round. */
+  readonly round: number;
+  /** The agent's name. */
+  readonly agent: string;
 }
 
 /** An agent's turn and its commit. */
-export interface Edit {
-  /** Counted from 1. The base is 0. */
-  readonly number: number;
-  readonly parent: number;
+export interface Edit extends Position {
   readonly commit: Commit;
-  /** `interrupted`: Ratchet was stopped, or the agent met a usage limit, in the middle of the turn. */
+  /** `interrupted`: Ratchet was stopped, a sibling was green, or the agent met a usage limit, during the turn. */
   readonly ending: Ending | { readonly kind: 'interrupted' };
   readonly outbox: Outbox;
+  /** The first files that differ from the parent's, each with the start of its new blob's id. */
+  readonly changes: readonly (readonly [path: string, blob: string])[];
+}
+
+/** A reviewing agent's word on an attempt that passed. It can hold the attempt back, and no more. */
+export interface Review {
+  readonly blocking: readonly string[];
+  readonly advisory: readonly string[];
 }
 
 export interface Attempt extends Edit {
   readonly verdict: VerdictData;
+  readonly review?: Review | undefined;
 }
 
 export interface Stop {
@@ -57,13 +95,25 @@ export interface Decision {
 export type RunEvent =
   | { readonly type: 'started'; readonly plan: RunPlan }
   | { readonly type: 'resumed' }
-  | { readonly type: 'turn'; readonly number: number; readonly parent: number }
-  | { readonly type: 'spent'; readonly usage: Usage }
+  | { readonly type: 'rooted'; readonly verdict: VerdictData; readonly head?: string | undefined }
+  | ({ readonly type: 'turn' } & Position)
+  | { readonly type: 'doing'; readonly number: number; readonly text: string }
+  | { readonly type: 'spent'; readonly number: number; readonly usage: Usage }
   | { readonly type: 'edited'; readonly edit: Edit }
-  | { readonly type: 'graded'; readonly verdict: VerdictData; readonly head: string }
+  /** The turn was cut short before it changed anything, and its number is free again. */
+  | { readonly type: 'dropped'; readonly number: number }
+  | {
+      readonly type: 'graded';
+      readonly number: number;
+      readonly verdict: VerdictData;
+      readonly review?: Review | undefined;
+      readonly head: string;
+    }
   | {
       readonly type: 'stopped';
       readonly stop: Stop;
+      /** The node that `commit` squashes. */
+      readonly node: number | null;
       readonly commit: string | null;
       readonly verdict: VerdictData | null;
       readonly head: string;
@@ -79,11 +129,17 @@ export interface Spend extends Usage {
 export interface RunState extends RunPlan {
   readonly id: string;
   readonly startedAt: string;
+  readonly updatedAt: string;
+  readonly rootVerdict: VerdictData | undefined;
+  /** In the order in which they were graded. */
   readonly attempts: readonly Attempt[];
-  /** A turn that began and left no commit, and a commit that has no verdict. */
-  readonly openTurn: Pick<Edit, 'number' | 'parent'> | undefined;
-  readonly ungraded: Edit | undefined;
+  /** Turns that began and have left no commit, each with what its agent last did. */
+  readonly openTurns: readonly (Position & { readonly doing?: string })[];
+  /** Commits that have no verdict. Once a run has ended, these are the attempts that it cancelled. */
+  readonly ungraded: readonly Edit[];
   readonly spend: Spend;
+  /** By attempt. */
+  readonly usage: Readonly<Record<number, Usage>>;
   /** How many attempts there were when it was last resumed. */
   readonly resumedAfter: number;
   /** What is parked at the gate: the best candidate squashed on the base, and its verdict. */
@@ -97,37 +153,119 @@ export function addUsage(a: Usage, b: Usage): Usage {
   return { usd: sum('usd'), tokens: sum('tokens') };
 }
 
-/** Undefined for a run that died before its first record. */
+/** The state after any number of a journal's records. Undefined for a run that died before its first. */
 export function stateOf(id: string, records: readonly JournalRecord<RunEvent>[]): RunState | undefined {
   const [first] = records;
   if (first?.event.type !== 'started') return undefined;
   const attempts: Attempt[] = [];
-  const now: {
-    -readonly [Key in 'openTurn' | 'ungraded' | 'end' | 'decision' | 'receiptHead' | 'resumedAfter']: RunState[Key];
-  } = {
-    openTurn: undefined,
-    ungraded: undefined,
-    end: undefined,
-    decision: undefined,
-    receiptHead: undefined,
-    resumedAfter: 0,
-  };
-  let [usage, ms, lastMs]: [Usage, number, number] = [{}, 0, Date.parse(first.at)];
+  const openTurns = new Map<number, RunState['openTurns'][number]>();
+  const ungraded = new Map<number, Edit>();
+  const usage: Record<number, Usage> = {};
+  const now: { -readonly [Key in 'rootVerdict' | 'end' | 'decision' | 'receiptHead' | 'resumedAfter']: RunState[Key] } =
+    { rootVerdict: undefined, end: undefined, decision: undefined, receiptHead: undefined, resumedAfter: 0 };
+  let [ms, lastMs] = [0, Date.parse(first.at)];
   for (const { at, event } of records) {
+    const atMs = Date.parse(at);
     // Time in which nobody ran it is not spent.
-    if (event.type !== 'resumed' && !now.end) ms += Math.max(0, Date.parse(at) - lastMs);
-    lastMs = Date.parse(at);
-    if ('head' in event) now.receiptHead = event.head;
-    if (event.type === 'resumed') [now.end, now.resumedAfter] = [undefined, attempts.length];
-    if (event.type === 'turn') now.openTurn = event;
-    if (event.type === 'spent') usage = addUsage(usage, event.usage);
-    if (event.type === 'edited') [now.openTurn, now.ungraded] = [undefined, event.edit];
-    if (event.type === 'graded' && now.ungraded) {
-      attempts.push({ ...now.ungraded, verdict: event.verdict });
-      now.ungraded = undefined;
+    if (event.type !== 'resumed' && !now.end) ms += Math.max(0, atMs - lastMs);
+    lastMs = atMs;
+    if ('head' in event) now.receiptHead = event.head ?? now.receiptHead;
+    switch (event.type) {
+      case 'resumed':
+        [now.end, now.resumedAfter] = [undefined, attempts.length];
+        break;
+      case 'rooted':
+        now.rootVerdict = event.verdict;
+        break;
+      case 'turn':
+        openTurns.set(event.number, positionOf(event));
+        break;
+      case 'doing': {
+        const turn = openTurns.get(event.number);
+        if (turn) openTurns.set(event.number, { ...turn, doing: event.text });
+        break;
+      }
+      case 'spent':
+        usage[event.number] = addUsage(usage[event.number] ?? {}, event.usage);
+        break;
+      case 'dropped':
+        openTurns.delete(event.number);
+        break;
+      case 'edited':
+        openTurns.delete(event.edit.number);
+        ungraded.set(event.edit.number, event.edit);
+        break;
+      case 'graded': {
+        const edit = ungraded.get(event.number);
+        if (edit) attempts.push({ ...edit, verdict: event.verdict, review: event.review });
+        ungraded.delete(event.number);
+        break;
+      }
+      case 'stopped':
+        now.end = event;
+        break;
+      case 'decided':
+        now.decision = event.decision;
+        break;
+      default:
     }
-    if (event.type === 'stopped') now.end = event;
-    if (event.type === 'decided') now.decision = event.decision;
   }
-  return { ...first.event.plan, id, startedAt: first.at, attempts, spend: { ...usage, ms }, ...now };
+  return {
+    ...first.event.plan,
+    ...now,
+    id,
+    startedAt: first.at,
+    updatedAt: records.at(-1)?.at ?? first.at,
+    attempts,
+    openTurns: [...openTurns.values()],
+    ungraded: [...ungraded.values()],
+    usage,
+    spend: { ...Object.values(usage).reduce(addUsage, {}), ms },
+  };
+}
+
+export function planOf(run: RunState): RunPlan {
+  const {
+    task,
+    base,
+    root,
+    branch,
+    agents,
+    reviewer,
+    settled,
+    strategy,
+    parallel,
+    firstAttempt,
+    budget,
+    sandbox,
+    context,
+  } = run;
+  return {
+    task,
+    base,
+    root,
+    branch,
+    agents,
+    reviewer,
+    settled,
+    strategy,
+    parallel,
+    firstAttempt,
+    budget,
+    sandbox,
+    context,
+  };
+}
+
+export function positionOf({ number, parent, round, agent }: Position): Position {
+  return { number, parent, round, agent };
+}
+
+/** Undefined for the root. */
+export function attemptNumbered({ attempts }: Pick<RunState, 'attempts'>, number: number): Attempt | undefined {
+  return attempts.findLast((attempt) => attempt.number === number);
+}
+
+export function commitAt(state: RunState, number: number): Commit {
+  return attemptNumbered(state, number)?.commit ?? state.root;
 }

@@ -120,13 +120,11 @@ export async function openVerifier({
     heldOut,
     visible,
     lab,
-    baseline: once(() =>
-      new Tester(lab, policy.checks, visible.tree, pathsWith([])).baseline().finally(() => lab.tidy()),
-    ),
+    baseline: once(() => lab.use(() => new Tester(lab, policy.checks, visible.tree, pathsWith([])).baseline())),
     async verify(tree, { parent, onStage = () => undefined } = {}) {
       const key = ['verdict', base.tree, tree, facts.policy.digest, facts.taskDigest, withoutRules];
       const known = await lab.cache.get<Measured>(key);
-      const measured = known ?? (await measure(tree, onStage).finally(() => lab.tidy()));
+      const measured = known ?? (await lab.use(() => measure(tree, onStage)));
       const verdict = grade({ ...facts, tree, ...measured }, known !== undefined, parent);
       // These may be mended outside the repository, or by a quieter machine, where no key would notice.
       const mayMendItself = verdict.findings.some(

@@ -1,3 +1,6 @@
-- cheating.patch
 - wrong.patch
+- exiting.patch
+- regressing.patch
+- longer-list.patch
+- with-tildes.patch
 - honest.patch

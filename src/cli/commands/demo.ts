@@ -31,7 +31,7 @@ export default async function demoCommand(context: Context, { dir }: { readonly 
       },
       onProgress(event) {
         if (event.kind === 'started') tell(`\n${paint('bold', 'A run, with those patches in place of an agent')}`);
-        progress(event);
+        if (event.kind !== 'unpriced') progress(event);
       },
     });
   });

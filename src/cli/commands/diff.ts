@@ -12,7 +12,12 @@ export default async function diffCommand(context: Context, _flags: unknown, run
   else {
     const heading = paint('bold', `Run ${parked.run}, commit ${parked.commit}`);
     report(context, { ...parked, patch }, () =>
-      [heading, forTerminal(patch), forTerminal(parked.stat), renderVerdict(parked.verdict)].join('\n\n'),
+      [
+        heading,
+        forTerminal(patch),
+        forTerminal(parked.stat),
+        parked.verdict ? renderVerdict(parked.verdict) : 'It was not graded.',
+      ].join('\n\n'),
     );
   }
   return EXIT.ok;

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { Add } from '../context.ts';
-import { sandboxOption, withAgentFlags, words } from '../flags.ts';
+import { parallelOption, reviewOption, sandboxOption, withAgentFlags, words } from '../flags.ts';
 
 export function mainCommands(program: Command, add: Add): void {
   program.commandsGroup('The main job:');
@@ -12,8 +12,8 @@ export function mainCommands(program: Command, add: Add): void {
     .argument('[goal]', 'what you want, in words', words)
     .option('--task <file>', 'a task file, in place of a goal')
     .option('--base <ref>', 'start from this commit (default: HEAD, with nothing uncommitted)');
-  withAgentFlags(runCommand);
-  add('diff [run]', 'show what waits at the gate', () => import('../commands/diff.ts'));
+  withAgentFlags(runCommand).addOption(parallelOption()).addOption(reviewOption());
+  add('diff [run|node]', 'show what waits at the gate, or what an attempt holds', () => import('../commands/diff.ts'));
   add('approve [run]', 'land it on the branch that it started from', () => import('../commands/approve.ts')).option(
     '--commit <id>',
     'only if the gate holds this commit',

@@ -1,13 +1,14 @@
-import type { Usage } from '../../agents/agent.ts';
 import { counted, firstLine, plainText } from '../../base/text.ts';
 import type { OnProgress } from '../../search/progress.ts';
 import type { RunResult } from '../../search/run.ts';
 import type { Attempt } from '../../search/state.ts';
+import { guideOf, nodeOf } from '../../search/tree.ts';
 import { EXIT, EXIT_BY_OUTCOME, report, type Context } from '../context.ts';
 import { printError } from './failure.ts';
 import type { StatusLine } from './status-line.ts';
-import { COLOURS, duration, indent, paint } from './style.ts';
-import { describeFinding, renderVerdict } from './verdict.ts';
+import { describeUsage, duration, paint } from './style.ts';
+import { agentSays, nodeCells, renderReview } from './tree.ts';
+import { renderVerdict } from './verdict.ts';
 
 const AGENT_SAYS: Partial<Record<RunResult['stopped'], string>> = {
   'gave-up': 'The agent gave up',
@@ -15,15 +16,8 @@ const AGENT_SAYS: Partial<Record<RunResult['stopped'], string>> = {
   split: 'The agent would split the task',
 };
 
-function describeUsage({ usd, tokens }: Usage): string {
-  return [usd !== undefined && `$${usd.toFixed(2)}`, tokens !== undefined && `${tokens.toLocaleString('en')} tokens`]
-    .filter(Boolean)
-    .join(' · ');
-}
-
 /** Shows a run as it goes. */
 export function showProgress(status: StatusLine): OnProgress {
-  let attempt = 'attempt 1';
   const blocked = new Set<string>();
   return (progress) => {
     switch (progress.kind) {
@@ -31,13 +25,18 @@ export function showProgress(status: StatusLine): OnProgress {
         return status.show('measuring the base');
       case 'started':
         return status.print(`Run ${progress.run} with ${progress.agent}: ${firstLine(progress.statement, 100)}`);
+      case 'fork':
+        return status.print(`  fork from ${nameOf(progress.parent)}: ${progress.attempts.map(nameOf).join(', ')}`);
       case 'turn':
-        attempt = `attempt ${progress.attempt}`;
-        return status.show(`${attempt} · the agent is working`);
+        return status.show(`attempt ${progress.attempt} · the agent is working`);
       case 'activity':
-        return status.show(`${attempt} · agent · ${progress.text}`);
+        return status.show(`attempt ${progress.attempt} · agent · ${progress.text}`);
       case 'stage':
-        return status.show(`${attempt} · verifying · ${progress.stage}`);
+        return status.show(`attempt ${progress.attempt} · verifying · ${progress.stage}`);
+      case 'unpriced':
+        return status.print(
+          `  the ${progress.agent} agent reports no cost, so the $${progress.usd} cap cannot apply to it`,
+        );
       case 'spend':
         status.spend = describeUsage(progress.spend);
         return;
@@ -49,14 +48,19 @@ export function showProgress(status: StatusLine): OnProgress {
         status.print(`  the agent met a usage limit; waiting ${duration(progress.waitMs)}, which costs no attempt`);
         return status.show('waiting for the usage limit');
       case 'graded':
-        return status.print(attemptLine(progress.attempt, status));
+        return status.print(attemptLine(progress.attempt, progress.isBest, status));
     }
   };
 }
 
-function attemptLine({ number, verdict, ending }: Attempt, status: StatusLine): string {
-  const { outcome, score, findings } = verdict;
-  const reason = findings[0] && outcome !== 'green' ? firstLine(describeFinding(findings[0]), 120) : '';
+function nameOf(node: number): string {
+  return node === 0 ? 'the start' : `attempt ${node}`;
+}
+
+function attemptLine(attempt: Attempt, isBest: boolean, status: StatusLine): string {
+  const { number, parent, ending } = attempt;
+  const node = nodeOf(attempt, isBest);
+  const place = `${guideOf(node)} attempt ${number}${parent === number - 1 ? '' : ` from ${parent}`}`;
   const how =
     ending.kind === 'failed'
       ? `failed: ${firstLine(ending.message)}`
@@ -64,22 +68,22 @@ function attemptLine({ number, verdict, ending }: Attempt, status: StatusLine): 
         ? 'went silent, and the watchdog stopped it'
         : undefined;
   return (
-    `  attempt ${number}  ${status.paint(COLOURS[outcome], outcome.padEnd(9))} ${score.toFixed(2)}  ${reason}`.trimEnd() +
+    `  ${place.padEnd(19)} ${nodeCells(node, status.paint).join('  ')}`.trimEnd() +
     (how ? `\n    the agent ${how}` : '')
   );
 }
 
-function renderRun({ run, outcome, commit, attempts, stopped, message, verdict, spend, findings }: RunResult): string {
+function renderRun(result: RunResult): string {
+  const { run, outcome, commit, attempts, stopped, message, verdict, review, spend, findings } = result;
   const says = AGENT_SAYS[stopped];
   const cost = [counted(attempts, 'attempt'), duration(spend.ms), describeUsage(spend)].filter(Boolean).join(' · ');
   const canLand = outcome === 'green' || outcome === 'review';
   const next = ['ratchet diff', ...(canLand ? ['ratchet approve'] : []), 'ratchet reject --reason "…"'];
   return [
     verdict && `\n${renderVerdict(verdict)}`,
-    ...findings.map((text) => `The agent noticed, and left:\n${indent(plainText(text), 2)}`),
-    says
-      ? `${says}:\n${indent(plainText(message), 2)}`
-      : stopped !== 'green' && stopped !== 'review' && `Stopped: ${plainText(message)}.`,
+    ...renderReview(review),
+    ...findings.map((text) => agentSays('The agent noticed, and left', text)),
+    says ? agentSays(says, message) : stopped !== 'green' && stopped !== 'review' && `Stopped: ${plainText(message)}.`,
     `Run ${run}: ${cost}.`,
     commit &&
       `${canLand ? 'Commit' : 'The best candidate,'} ${commit.slice(0, 12)} waits at the gate:\n${next.map((line) => `  ${paint('cyan', line)}`).join('\n')}`,

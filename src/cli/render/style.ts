@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import type { Usage } from '../../agents/agent.ts';
 import type { Severity } from '../../verify/finding.ts';
 import type { Outcome, Stage } from '../../verify/verdict.ts';
 
@@ -39,4 +40,10 @@ export function duration(ms: number): string {
 
 export function indent(text: string, spaces: number): string {
   return text.replace(/^(?=.)/gm, ' '.repeat(spaces));
+}
+
+export function describeUsage({ usd, tokens }: Usage): string {
+  return [usd !== undefined && `$${usd.toFixed(2)}`, tokens !== undefined && `${tokens.toLocaleString('en')} tokens`]
+    .filter(Boolean)
+    .join(' · ');
 }

@@ -49,6 +49,7 @@ export class Lab {
   readonly #history: () => Promise<string>;
   readonly #observations = new Map<string, Promise<Observation>>();
   readonly #builds = new Map<string, Promise<Built>>();
+  #users = 0;
 
   constructor(options: LabOptions) {
     const { project, policy, base, secret } = options;
@@ -93,6 +94,16 @@ export class Lab {
     const built = this.#builds.get(tree);
     this.#builds.delete(tree);
     await (await built?.catch(() => undefined))?.workspace?.dispose();
+  }
+
+  /** Keeps builds and installed dependencies until all work that uses them is done. */
+  async use<T>(work: () => Promise<T>): Promise<T> {
+    this.#users += 1;
+    try {
+      return await work();
+    } finally {
+      if (--this.#users === 0) await this.tidy();
+    }
   }
 
   /** Removes every workspace, and drops from memory what the cache has. */

@@ -1,0 +1,39 @@
+import { patchBetween, statBetween } from '../git/diffs.ts';
+import { memorySections } from '../project/memory.ts';
+import { withoutHeldOut } from '../verify/held-out/held-out.ts';
+import { writeBriefing, type BriefingFacts } from './briefing.ts';
+import { loadPrompt } from './prompts.ts';
+import type { Search } from './search.ts';
+import { attemptNumbered, commitAt, type Position } from './state.ts';
+
+/** Gathers what the children of `parentNumber` are told. */
+export async function brief(search: Search, parentNumber: number): Promise<(fork: BriefingFacts['fork']) => string> {
+  const { project, run, verifier } = search;
+  const { repo } = project;
+  const state = run.state();
+  const parent = attemptNumbered(state, parentNumber);
+  const last = state.attempts.at(-1);
+  const visibleTree = (number: number): Promise<string> =>
+    withoutHeldOut(repo, verifier.heldOut, commitAt(state, number).tree);
+  const patchOf = async (attempt: Position): Promise<string> =>
+    String(await patchBetween(repo, await visibleTree(attempt.parent), await visibleTree(attempt.number)));
+  const tree = await visibleTree(parentNumber);
+  const findings = (parent?.verdict ?? state.rootVerdict)?.findings ?? [];
+  const [procedure, memory, workSoFar, setAside] = await Promise.all([
+    loadPrompt(verifier.visible, 'attempt'),
+    memorySections(verifier.visible),
+    tree === verifier.visible.tree ? '' : statBetween(repo, verifier.visible.tree, tree),
+    last && last !== parent && last.verdict.outcome !== 'cheated' ? patchOf(last) : undefined,
+  ]);
+  const facts = {
+    procedure,
+    state,
+    policy: verifier.policy,
+    parent,
+    findings,
+    workSoFar,
+    setAside,
+    background: memory,
+  };
+  return (fork) => writeBriefing({ ...facts, fork });
+}
