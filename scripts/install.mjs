@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 /** Runs a command with its output on stderr, and throws where it fails. */
 export function run(program, args, options = {}) {
@@ -41,4 +42,19 @@ export function condaInstall(name) {
     'conda-forge',
     name,
   ]);
+}
+
+export const inTools = (name) => fileURLToPath(new URL(`../.tools/${name}`, import.meta.url));
+
+/** Installs npm packages under `.tools/NAME`. Only those in `withScripts` may run their scripts. */
+export function npmInstall(name, dependencies, withScripts = []) {
+  const folder = inTools(name);
+  const manifest = JSON.stringify({ private: true, dependencies });
+  const done = join(folder, 'installed');
+  if (existsSync(done) && readFileSync(done, 'utf8') === manifest) return;
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'package.json'), manifest);
+  run('npm', ['install', '--prefix', folder, '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']);
+  if (withScripts.length > 0) run('npm', ['rebuild', '--prefix', folder, ...withScripts]);
+  writeFileSync(done, manifest);
 }

@@ -16,6 +16,7 @@ export { demo, type Demo, type DemoOptions } from './onboarding/demo.ts';
 export { doctor, type Diagnosis } from './onboarding/doctor.ts';
 export { init, type InitOptions, type Initialised } from './onboarding/init.ts';
 export { taskFromFailing } from './onboarding/task.ts';
+export { docs, type Docs, type DocsOptions } from './oracle/docs.ts';
 export type { TaskFile } from './project/task.ts';
 export type { Audit } from './receipts/audit.ts';
 export type { RedteamRow } from './redteam/fire.ts';

@@ -7,6 +7,7 @@ import { FORGE_ERRORS } from '../../forges/errors.ts';
 import { GATE_ERRORS } from '../../gate/errors.ts';
 import { GIT_ERRORS } from '../../git/errors.ts';
 import { ONBOARDING_ERRORS } from '../../onboarding/errors.ts';
+import { ORACLE_ERRORS } from '../../oracle/errors.ts';
 import { PROJECT_ERRORS } from '../../project/errors.ts';
 import { RECEIPT_ERRORS } from '../../receipts/errors.ts';
 import { REDTEAM_ERRORS } from '../../redteam/errors.ts';
@@ -30,6 +31,7 @@ const CATALOGUES: readonly ErrorCatalogue[] = [
   GIT_ERRORS,
   ONBOARDING_ERRORS,
   PLAN_ERRORS,
+  ORACLE_ERRORS,
   PROJECT_ERRORS,
   RECEIPT_ERRORS,
   REDTEAM_ERRORS,

@@ -1,0 +1,20 @@
+import { docs, type DocsOptions } from '../../oracle/docs.ts';
+import { EXIT, report, type Context } from '../context.ts';
+import { renderDocs, renderSourceFaults } from '../render/docs.ts';
+
+interface Flags extends Pick<DocsOptions, 'base' | 'sources' | 'refresh' | 'sandbox'> {
+  readonly repair?: boolean;
+}
+
+export default async function docsCommand(
+  context: Context,
+  flags: Flags,
+  name: string,
+  symbol?: string,
+): Promise<number> {
+  const found = await docs({ ...flags, ...context, package: name, symbol });
+  if (flags.repair && !context.json) process.stdout.write(found.diff ?? '');
+  else report(context, found, () => renderDocs(found));
+  if (!context.json) process.stderr.write(renderSourceFaults(found, flags.repair ?? false));
+  return EXIT.ok;
+}
