@@ -32,7 +32,7 @@ export interface ServedTools {
 /** Offers each tool as a command in the workspace, for one turn. */
 export async function serveTools(tools: Tools, workspace: Workspace): Promise<ServedTools> {
   // Other users of the machine can reach the port, but cannot guess the path.
-  const routes = Object.entries(tools).map(([name, tool]) => ({ name, tool, prefix: `/${randomId(16)}?` }));
+  const routes = Object.entries(tools).map(([name, tool]) => ({ name, tool, prefix: `/${randomId(16)}?q=` }));
   let calls = 0;
   const answer = async (url: string): Promise<string> => {
     const route = routes.find(({ prefix }) => url.startsWith(prefix));

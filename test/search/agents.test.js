@@ -51,3 +51,14 @@ test('a blocked host is named to the user', async () => {
   const { stderr } = await run(makeRepo(BUGGY), '--max-attempts', '1', '--agent-cmd', asking);
   expect(stderr).toMatch(/blocked localhost:9.*network\.allow/);
 });
+
+test('the dollar cap holds across parallel forks, while each alone is under it', async () => {
+  const plan = { ...costing(0.4), wait: true };
+  const repo = repoWith([plan, plan, plan], { budget: { usd: 1 } });
+  const { json } = await run(repo, '--parallel', '3');
+  expect(json).toMatchObject({
+    stopped: 'budget',
+    message: 'the budget of $1 is spent',
+    spend: { usd: expect.closeTo(1.2) },
+  });
+});
