@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { decodeText, ifPresent } from '../base/files.ts';
 import { resolveChecks, type Check, type CheckSettings } from './checks.ts';
+import type { DashboardSettings } from './sections/dashboard.ts';
 import type { ForgeSettings } from './sections/forge.ts';
 import { detectStacks, detectedChecks } from './stacks/index.ts';
 import type { Detected } from './stacks/stack.ts';
@@ -40,7 +41,7 @@ export interface TaskOverrides {
   readonly allowed_paths?: readonly string[];
 }
 
-export interface PolicyFile extends TaskOverrides, ForgeSettings {
+export interface PolicyFile extends TaskOverrides, DashboardSettings, ForgeSettings {
   readonly setup?: string;
   readonly known_failures?: readonly string[];
   readonly metrics?: Readonly<Record<string, MetricSetting>>;

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { z } from 'zod';
 import { RUNNER_NAMES, type CheckSetting } from './checks.ts';
 import type { PolicyFile } from './policy.ts';
+import { dashboardKeys } from './sections/dashboard.ts';
 import { forgeKeys } from './sections/forge.ts';
 import type { TaskFile } from './task.ts';
 import { amount, flag, listOf, mapping, oneOf, parseYaml, text } from './yaml.ts';
@@ -75,6 +76,7 @@ const metric = mapping({
 const policySchema: z.ZodType<PolicyFile> = mapping({
   ...sharedKeys,
   ...forgeKeys,
+  ...dashboardKeys,
   setup: text.optional(),
   known_failures: listOf(testName).optional(),
   metrics: z.record(z.string(), metric).optional(),
