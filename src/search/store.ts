@@ -23,6 +23,10 @@ export function runFile(repo: Repository, id: string, name: string): string {
   return join(repo.stateDir, 'runs', id, name);
 }
 
+export function journalFile(repo: Repository, id: string): string {
+  return runFile(repo, id, 'journal.jsonl');
+}
+
 export function receiptsFile(repo: Repository, id: string): string {
   return runFile(repo, id, 'receipts.jsonl');
 }
@@ -37,7 +41,7 @@ export function prunedRef(id: string, node: number): string {
 
 /** `stateOf` turns any first part of these into the run as it then stood. */
 export function readRecords(repo: Repository, id: string): Promise<readonly JournalRecord<RunEvent>[]> {
-  return readJournal<RunEvent>(runFile(repo, id, 'journal.jsonl'));
+  return readJournal<RunEvent>(journalFile(repo, id));
 }
 
 export async function readRun(repo: Repository, id: string): Promise<RunState | undefined> {
@@ -117,7 +121,7 @@ export interface OwnedRun {
 export async function ownRun<T>({ repo, host }: Project, id: string, work: (run: OwnedRun) => Promise<T>): Promise<T> {
   const key = await signingKey(host);
   return withLease(repo, `run-${id}`, async (lease) => {
-    const journal = await openJournal<RunEvent>(runFile(repo, id, 'journal.jsonl'), lease);
+    const journal = await openJournal<RunEvent>(journalFile(repo, id), lease);
     const states = new Map<number, RunState | undefined>();
     const state = (): RunState => {
       const { records } = journal;
