@@ -1,5 +1,6 @@
 export type { AgentChoice } from './agents/agent.ts';
 export { RatchetError } from './base/errors.ts';
+export { evals, type Evals, type EvalsOptions } from './evals/evals.ts';
 export { flowStatus, runFlow, settleFlow, type FlowOptions, type RunFlowOptions } from './flows/flows.ts';
 export type { FlowStatus } from './flows/status.ts';
 export { audit, type AuditOptions } from './gate/audit.ts';

@@ -1,4 +1,5 @@
 import { patchBetween, statBetween } from '../git/diffs.ts';
+import { docsFor } from '../oracle/oracle.ts';
 import { memorySections } from '../project/memory.ts';
 import { withoutHeldOut } from '../verify/held-out/held-out.ts';
 import { writeBriefing, type BriefingFacts } from './briefing.ts';
@@ -19,9 +20,10 @@ export async function brief(search: Search, parentNumber: number): Promise<(fork
     String(await patchBetween(repo, await visibleTree(attempt.parent), await visibleTree(attempt.number)));
   const tree = await visibleTree(parentNumber);
   const findings = (parent?.verdict ?? state.rootVerdict)?.findings ?? [];
-  const [procedure, memory, workSoFar, setAside] = await Promise.all([
+  const [procedure, memory, docs, workSoFar, setAside] = await Promise.all([
     loadPrompt(verifier.visible, 'attempt'),
     memorySections(verifier.visible),
+    docsFor({ project, verifier, tree, findings }),
     tree === verifier.visible.tree ? '' : statBetween(repo, verifier.visible.tree, tree),
     last && last !== parent && last.verdict.outcome !== 'cheated' ? patchOf(last) : undefined,
   ]);
@@ -33,7 +35,7 @@ export async function brief(search: Search, parentNumber: number): Promise<(fork
     findings,
     workSoFar,
     setAside,
-    background: memory,
+    background: [...docs, ...memory],
   };
   return (fork) => writeBriefing({ ...facts, fork });
 }

@@ -22,5 +22,10 @@ export function runCommands(program: Command, add: Add): void {
   add('gc', 'let go of old runs’ attempts, and of idle caches', inspect('gc'))
     .option('--days <n>', 'keep runs that are younger than this (default: 14)', anyCount)
     .option('--dry-run', 'only say what would go');
+  withAgentFlags(
+    add('evals', 'compare linear retry with the search, on seeded bugs', () => import('../commands/evals.ts')),
+  )
+    .option('--cases <n>', 'how many projects (default: 24)', wholeNumber)
+    .option('--seed <n>', 'picks the bugs and the simulated agent’s draws (default: 1)', anyCount);
   add('bench-snapshot', 'time both kinds of fork here, and say which is used', inspect('benchSnapshot'));
 }
