@@ -4,6 +4,7 @@ import { decodeText, ifPresent } from '../base/files.ts';
 import { resolveChecks, type Check, type CheckSettings } from './checks.ts';
 import type { DashboardSettings } from './sections/dashboard.ts';
 import type { ForgeSettings } from './sections/forge.ts';
+import type { QueueSettings } from './sections/queue.ts';
 import { detectStacks, detectedChecks } from './stacks/index.ts';
 import type { Detected } from './stacks/stack.ts';
 import type { TreeFiles } from './tree-files.ts';
