@@ -1,10 +1,11 @@
 import { shellWord } from '../../base/text.ts';
+import { describeFinding } from '../../display/verdict.ts';
 import { demo } from '../../onboarding/demo.ts';
 import { EXIT_BY_OUTCOME, report, type Context } from '../context.ts';
 import { showProgress } from '../render/run.ts';
 import { withStatus } from '../render/status-line.ts';
 import { COLOURS, indent, paint } from '../render/style.ts';
-import { describeFinding, renderVerdict } from '../render/verdict.ts';
+import { renderVerdict } from '../render/verdict.ts';
 
 export default async function demoCommand(context: Context, { dir }: { readonly dir?: string }): Promise<number> {
   const result = await withStatus((status) => {

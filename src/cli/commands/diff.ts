@@ -1,4 +1,5 @@
 import { decodeText } from '../../base/files.ts';
+import { patchLines } from '../../display/patch.ts';
 import { diff } from '../../gate/gate.ts';
 import { EXIT, report, type Context } from '../context.ts';
 import { paint } from '../render/style.ts';
@@ -23,13 +24,8 @@ export default async function diffCommand(context: Context, _flags: unknown, run
   return EXIT.ok;
 }
 
-/** A reviewer must see every character, so those that a terminal would obey or hide are spelt out. */
 function forTerminal(patch: string): string {
-  const visible = patch
-    .trimEnd()
-    .replace(/\r$/gm, '')
-    .replace(/[^\P{C}\n\t]/gu, (found) => `<U+${found.codePointAt(0)?.toString(16).padStart(4, '0')}>`);
-  return visible.replace(/^(diff |[-+@]).*/gm, (line, start: string) =>
-    paint(start === '+' ? 'green' : start === '-' ? 'red' : start === '@' ? 'cyan' : 'bold', line),
-  );
+  return patchLines(patch)
+    .map(({ text, style }) => (style ? paint(style, text) : text))
+    .join('\n');
 }

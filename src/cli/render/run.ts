@@ -1,4 +1,5 @@
-import { counted, firstLine, plainText } from '../../base/text.ts';
+import { counted, firstLine } from '../../base/text.ts';
+import { agentSays, describeReview, describeStop, nodeCells } from '../../display/runs.ts';
 import type { OnProgress } from '../../search/progress.ts';
 import type { RunResult } from '../../search/run.ts';
 import type { Attempt } from '../../search/state.ts';
@@ -7,14 +8,7 @@ import { EXIT, EXIT_BY_OUTCOME, report, type Context } from '../context.ts';
 import { printError } from './failure.ts';
 import type { StatusLine } from './status-line.ts';
 import { describeUsage, duration, paint } from './style.ts';
-import { agentSays, nodeCells, renderReview } from './tree.ts';
 import { renderVerdict } from './verdict.ts';
-
-const AGENT_SAYS: Partial<Record<RunResult['stopped'], string>> = {
-  'gave-up': 'The agent gave up',
-  question: 'The agent has a question',
-  split: 'The agent would split the task',
-};
 
 /** Shows a run as it goes. */
 export function showProgress(status: StatusLine): OnProgress {
@@ -75,15 +69,14 @@ function attemptLine(attempt: Attempt, isBest: boolean, status: StatusLine): str
 
 function renderRun(result: RunResult): string {
   const { run, outcome, commit, attempts, stopped, message, verdict, review, spend, findings } = result;
-  const says = AGENT_SAYS[stopped];
   const cost = [counted(attempts, 'attempt'), duration(spend.ms), describeUsage(spend)].filter(Boolean).join(' · ');
   const canLand = outcome === 'green' || outcome === 'review';
   const next = ['ratchet diff', ...(canLand ? ['ratchet approve'] : []), 'ratchet reject --reason "…"'];
   return [
     verdict && `\n${renderVerdict(verdict)}`,
-    ...renderReview(review),
+    ...describeReview(review),
     ...findings.map((text) => agentSays('The agent noticed, and left', text)),
-    says ? agentSays(says, message) : stopped !== 'green' && stopped !== 'review' && `Stopped: ${plainText(message)}.`,
+    describeStop({ reason: stopped, message }),
     `Run ${run}: ${cost}.`,
     commit &&
       `${canLand ? 'Commit' : 'The best candidate,'} ${commit.slice(0, 12)} waits at the gate:\n${next.map((line) => `  ${paint('cyan', line)}`).join('\n')}`,
