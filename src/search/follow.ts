@@ -3,7 +3,7 @@ import { systemClock, type Clock } from '../base/clock.ts';
 import { messageOf } from '../base/errors.ts';
 import { ifPresent } from '../base/files.ts';
 import type { Repository } from '../git/repository.ts';
-import { takeTurns } from '../runtime/turns.ts';
+import { takeTurns } from '../base/turns.ts';
 import { summarise, type RunSummary, type Runs } from './overview.ts';
 import type { RunState } from './state.ts';
 import { journalFile, readRun, runIds } from './store.ts';

@@ -1,5 +1,5 @@
 import type { Ending } from '../agents/agent.ts';
-import { takeTurns } from '../runtime/turns.ts';
+import { takeTurns } from '../base/turns.ts';
 import { brief } from './brief.ts';
 import { gradeEdit } from './grading.ts';
 import { freeNumbers, select } from './schedule.ts';

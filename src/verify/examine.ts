@@ -55,6 +55,8 @@ export async function examine(
   } catch (error) {
     if (!(error instanceof SetupFailure)) throw error;
     await reports.run('build', () => setupReport(exam, error));
+  } finally {
+    await exam.lab.stopLookingAhead();
   }
   const { stages, targets, proof, metrics } = reports;
   return { stages, targets, proof, metrics };

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { digest } from '../../base/digest.ts';
 import { once, remember } from '../../base/memo.ts';
 import { historyFolder } from '../../git/history.ts';
@@ -14,6 +15,7 @@ import type { Workspace } from '../../sandbox/workspace.ts';
 import { Workspaces, type WorkspaceSpec } from '../../sandbox/workspaces.ts';
 import { ResultCache } from './cache.ts';
 import { Dependencies, SetupFailure, type Installer } from './dependencies.ts';
+import { Lookahead } from './lookahead.ts';
 import { couldNotRun, observeIn, type Manner, type Observation } from './observation.ts';
 import { findRegistries, type Registries } from './registries.ts';
 import { toolchainDigest } from './toolchain.ts';
@@ -49,6 +51,7 @@ export class Lab {
   readonly #history: () => Promise<string>;
   readonly #observations = new Map<string, Promise<Observation>>();
   readonly #builds = new Map<string, Promise<Built>>();
+  readonly #ahead = new Lookahead<Observation>();
   #users = 0;
 
   constructor(options: LabOptions) {
@@ -76,17 +79,35 @@ export class Lab {
   }
 
   observe(check: Check, tree: string, manner: Manner = {}): Promise<Observation> {
-    const key = [check, tree, { ...manner, timeoutMs: undefined }];
+    const key = keyOf(check, tree, manner);
     return remember(this.#observations, JSON.stringify(key), async () => {
       const cached = await this.cache.get<Observation>(key);
       if (cached) return cached;
-      const observation = await this.#measure(check, tree, manner);
+      const observation = (await this.#ahead.take(JSON.stringify(key))) ?? (await this.#measure(check, tree, manner));
       this.cache.watch(observation.toolchain ?? []);
       // What went wrong may be mended outside the repository, where no key would notice.
       const isUnread = manner.metric !== undefined && !observation.reading;
       if (!couldNotRun(observation) && !isUnread) await this.cache.set(key, observation);
       return observation;
     });
+  }
+
+  /** Starts on what `observe` may soon be asked for, where a core is spare and the two runs can share nothing. */
+  observeAhead(check: Check, tree: string, manner: Manner = {}): void {
+    const key = keyOf(check, tree, manner);
+    if (availableParallelism() < 2 || check.network === 'host' || check.network.length > 0) return;
+    if (this.#observations.has(JSON.stringify(key))) return;
+    this.#ahead.add(JSON.stringify(key), async (signal) => {
+      if ((await this.workspaces()).sandbox.forks !== 'overlay' || (await this.cache.get(key))) return undefined;
+      const observation = await this.#measure(check, tree, manner, signal);
+      // A test may have failed only because it shared the machine, so it gets another run alone.
+      const isSettled = check.kind === 'test' ? observation.status === 0 : observation.ending === 'exited';
+      return isSettled ? observation : undefined;
+    });
+  }
+
+  stopLookingAhead(): Promise<void> {
+    return this.#ahead.drop();
   }
 
   /** Lets go of a tree's build output. */
@@ -119,13 +140,13 @@ export class Lab {
     return this.#options.policy.checks.filter(({ kind }) => kind === 'build');
   }
 
-  async #measure(check: Check, tree: string, manner: Manner): Promise<Observation> {
+  async #measure(check: Check, tree: string, manner: Manner, signal?: AbortSignal): Promise<Observation> {
     const [workspaces, spec] = await Promise.all([this.workspaces(), this.specOf(tree)]);
     const built = await remember(this.#builds, tree, () => this.#build(workspaces, spec));
     const own = built.results.get(check.name);
     if (own) return own;
     const observation = await workspaces.use({ ...spec, after: built.workspace }, (workspace) =>
-      observeIn(workspace, check, manner, this.#options.usesGit),
+      observeIn(workspace, check, manner, this.#options.usesGit, signal),
     );
     const writtenByBuild = [...built.results.values()].at(-1)?.written ?? [];
     return { ...observation, written: [...writtenByBuild, ...observation.written] };
@@ -168,4 +189,8 @@ export class Lab {
       await keep(workspace);
     });
   };
+}
+
+function keyOf(check: Check, tree: string, manner: Manner): unknown[] {
+  return [check, tree, { ...manner, timeoutMs: undefined }];
 }

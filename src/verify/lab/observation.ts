@@ -59,6 +59,7 @@ export async function observeIn(
   check: Check,
   manner: Manner,
   usesGit: boolean,
+  signal?: AbortSignal,
 ): Promise<Observation> {
   const { metric } = manner;
   const own = manner.replay ? replayIn(workspace, manner.replay) : metric ? withStatuses(check.run) : check.run;
@@ -74,6 +75,7 @@ export async function observeIn(
     programs: programsIn(check.run),
     network: check.network,
     onBlocked: (host) => blockedHosts.add(host),
+    signal,
   };
   const result = await workspace.run({
     ...command,

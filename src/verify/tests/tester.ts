@@ -23,6 +23,12 @@ export interface RunOptions {
   readonly timeoutMs?: number | undefined;
 }
 
+interface PlannedRun {
+  readonly base: CheckRun;
+  readonly manner: Manner;
+  readonly replay: string | undefined;
+}
+
 /** Runs a project's test checks, and names what they report. */
 export class Tester {
   /** What the whole commands report on the base. */
@@ -47,28 +53,43 @@ export class Tester {
   }
 
   /** Checks run one after another, since they may share the host's ports. */
-  async run(tree: string, { files, like, checks, trustsReplay, ...rest }: RunOptions = {}): Promise<Suite> {
-    const baseline = await this.baseline();
-    const known = filesOf([...baseline.tests.values(), ...(like?.tests.values() ?? [])]);
+  async run(tree: string, options: RunOptions = {}): Promise<Suite> {
     const runs: CheckRun[] = [];
-    for (const base of baseline.runs.filter(({ check }) => checks?.includes(check.name) ?? true)) {
-      const model = like && runOf(like, base.check.name);
-      const own = filesOf([...base.tests, ...(model?.tests ?? [])]);
-      const only =
-        base.canNarrow && (model?.canNarrow ?? true)
-          ? files?.filter((file) => own.includes(file) || !known.includes(file))
-          : undefined;
-      if (only?.length === 0) continue;
-      const selection = only && { only, skip: own.filter((file) => !only.includes(file)) };
-      const timeoutMs = rest.timeoutMs ?? patienceWith(base.observation);
-      const manner = { ...rest, selection, timeoutMs };
-      const replay = this.#needWhole.has(base.check.name) ? undefined : model?.observation.replay;
+    for (const { base, manner, replay } of await this.#plan(options)) {
       const run = await this.#runCheck(base.check, tree, { ...manner, replay });
       const isSound =
-        trustsReplay || replay === undefined || !faresWorse(run, base) || (await this.#runsAlone(base, manner));
+        options.trustsReplay || replay === undefined || !faresWorse(run, base) || (await this.#runsAlone(base, manner));
       runs.push(isSound ? run : await this.#runCheck(base.check, tree, manner));
     }
     return suiteOf(runs);
+  }
+
+  /** Lets a spare core start on what `run` will be asked for. */
+  async runAhead(tree: string, options: RunOptions = {}): Promise<void> {
+    for (const { base, manner, replay } of await this.#plan(options))
+      this.#lab.observeAhead(base.check, tree, inOrder({ ...manner, replay }));
+  }
+
+  async #plan({ files, like, checks, repeat, testsOnly, timeoutMs }: RunOptions): Promise<PlannedRun[]> {
+    const baseline = await this.baseline();
+    const known = filesOf([...baseline.tests.values(), ...(like?.tests.values() ?? [])]);
+    return baseline.runs
+      .filter(({ check }) => checks?.includes(check.name) ?? true)
+      .flatMap((base) => {
+        const model = like && runOf(like, base.check.name);
+        const own = filesOf([...base.tests, ...(model?.tests ?? [])]);
+        const only =
+          base.canNarrow && (model?.canNarrow ?? true)
+            ? files?.filter((file) => own.includes(file) || !known.includes(file))
+            : undefined;
+        if (only?.length === 0) return [];
+        const selection = only && { only, skip: own.filter((file) => !only.includes(file)) };
+        return {
+          base,
+          manner: { selection, repeat, testsOnly, timeoutMs: timeoutMs ?? patienceWith(base.observation) },
+          replay: this.#needWhole.has(base.check.name) ? undefined : model?.observation.replay,
+        };
+      });
   }
 
   /** Runs a check's whole command, leaving out every test file that `like` or the base reported. */
@@ -88,12 +109,16 @@ export class Tester {
   }
 
   async #runCheck(check: Check, tree: string, manner: Manner): Promise<CheckRun> {
-    const { selection, replay, repeat, testsOnly, timeoutMs } = manner;
-    const observation = await this.#lab.observe(check, tree, { selection, replay, repeat, testsOnly, timeoutMs });
+    const observation = await this.#lab.observe(check, tree, inOrder(manner));
     const { tests, isDirect } = this.#identify(check, observation.report?.rows ?? []);
     const canNarrow = isDirect && observation.isHooked === true;
-    return { check, observation, tests, only: selection?.only, canNarrow };
+    return { check, observation, tests, only: manner.selection?.only, canNarrow };
   }
+}
+
+/** A manner is a cache key, so its fields always stand in one order. */
+function inOrder({ selection, replay, repeat, testsOnly, timeoutMs }: Manner): Manner {
+  return { selection, replay, repeat, testsOnly, timeoutMs };
 }
 
 /** A test that passed on the base does not, or a new fault lies outside every file. */

@@ -15,11 +15,28 @@ export async function twoSides(exam: Examination): Promise<TwoSides> {
   const { tester, sides, patch } = exam;
   const base = await tester.baseline();
   const measurement = patch.filter((change) => changesTests(change) || changesSettings(change));
+  const files = measurement.filter(({ after }) => after).map(({ path }) => path);
+  // Where tests share a process, or a changed file may be a helper, any test can feel the change.
+  const reported = filesOf(base.tests.values());
+  const standsAlone = ({ path, role, before }: FileChange): boolean =>
+    role === 'test' && (!before || reported.includes(path));
+  const isIsolated = base.runs.every(({ observation }) => observation.isIsolated);
+  const isSeparable = isIsolated && measurement.every(standsAlone);
+
+  /** What a candidate that passes needs next. A runner with a process for each file leaves no core for a second suite. */
+  const lookAhead = async (): Promise<void> => {
+    if (measurement.length > 0 && (isSeparable || !isIsolated))
+      await tester.runAhead(sides.own, isSeparable ? { files } : {});
+    const checked = await sides.checked();
+    for (const check of exam.checks)
+      if (check.kind === 'types' || check.kind === 'lint') exam.lab.observeAhead(check, checked);
+  };
 
   const judged = once(async () => {
     // The steps around the runner are judged on the candidate's own side, so they need not run twice.
     const isRunnerEnough = measurement.length > 0 && base.runs.every(({ observation }) => observation.status === 0);
     const tree = await sides.judged();
+    if (patch.length > 0) await lookAhead();
     return withRows(exam, base, tree, await tester.run(tree, { like: isRunnerEnough ? base : undefined }));
   });
 
@@ -27,13 +44,7 @@ export async function twoSides(exam: Examination): Promise<TwoSides> {
     const first = await judged();
     if (measurement.length === 0) return first;
     const whole = async (): Promise<Suite> => withRows(exam, base, sides.own, await tester.run(sides.own));
-    // Where tests share a process, or a changed file may be a helper, any test can feel the change.
-    const reported = filesOf(base.tests.values());
-    const standsAlone = ({ path, role, before }: FileChange): boolean =>
-      role === 'test' && (!before || reported.includes(path));
-    const isSeparable = measurement.every(standsAlone) && base.runs.every(({ observation }) => observation.isIsolated);
     if (!isSeparable || first.runs.some(failsOutsideTests)) return whole();
-    const files = measurement.filter(({ after }) => after).map(({ path }) => path);
     const narrow = await tester.run(sides.own, { files });
     // A coverage threshold fails any part of a suite.
     if (narrow.runs.some(failsOutsideTests) || narrow.runs.length === 0) return whole();
