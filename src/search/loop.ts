@@ -9,6 +9,7 @@ import type { Stop } from './state.ts';
 import { FOR_REVIEW, GREEN, hasGreen, stopOf } from './stop.ts';
 import { salvageTurns } from './turn.ts';
 
+const BASELINE_WAIT_MS = 5000;
 const DEFAULT_LIMIT_WAIT_MS = 60_000;
 const MIN_LIMIT_WAIT_MS = 1000;
 
@@ -16,11 +17,14 @@ const MIN_LIMIT_WAIT_MS = 1000;
 export async function runLoop(search: Search): Promise<void> {
   const { run, verifier, project, meter } = search;
   await salvageTurns(search);
-  const rootVerdict = await gradeRoot(search);
+  const rooting = gradeRoot(search);
+  const early = await playEarlyRound(search, rooting);
+  const rootVerdict = await rooting;
   if (search.agents.length === 0) return park(search, stopWithoutAgent(rootVerdict));
-  for (const edit of run.state().ungraded) if (!hasGreen(run.state())) await gradeEdit(search, edit);
 
   let stop = run.state().attempts.length === 0 ? hopeless(search, rootVerdict) : undefined;
+  for (const edit of run.state().ungraded) if (!hasGreen(run.state())) await gradeEdit(search, edit);
+  if (early) stop ??= await afterEndings(search, early);
   for (;;) {
     project.host.signal.throwIfAborted();
     const due = stopOf(run.state(), meter.spend());
@@ -28,6 +32,15 @@ export async function runLoop(search: Search): Promise<void> {
     if (stop) return park(search, stop);
     stop = await afterEndings(search, await verifier.lab.use(() => playRound(search)));
   }
+}
+
+/** The first briefing is better for the base's failures, but not worth a long wait: a slow base is measured meanwhile. */
+async function playEarlyRound(search: Search, rooting: Promise<VerdictData>): Promise<Ending[] | undefined> {
+  const { attempts, ungraded, root, base } = search.run.state();
+  if (search.agents.length === 0 || attempts.length + ungraded.length > 0 || root.id !== base.id) return undefined;
+  if (await Promise.race([rooting, sleep(BASELINE_WAIT_MS, undefined, { ref: false })])) return undefined;
+  const isGradable = rooting.then((verdict) => !hopeless(search, verdict));
+  return search.verifier.lab.use(() => playRound(search, isGradable)).finally(() => rooting);
 }
 
 function stopWithoutAgent({ outcome }: VerdictData): Stop {

@@ -8,8 +8,11 @@ import { isPruned } from './standing.ts';
 import { hasGreen } from './stop.ts';
 import { takeTurn } from './turn.ts';
 
-/** Takes the scheduler's next move. Its agents work at once, and the first green calls off the others. */
-export async function playRound(search: Search): Promise<Ending[]> {
+/**
+ * Takes the scheduler's next move. Its agents work at once, and the first green calls off the others.
+ * `isGradable` settles once the root has its verdict.
+ */
+export async function playRound(search: Search, isGradable = Promise.resolve(true)): Promise<Ending[]> {
   const { project, run, agents, onProgress } = search;
   const state = run.state();
   const { parent, width } = select(state);
@@ -19,10 +22,12 @@ export async function playRound(search: Search): Promise<Ending[]> {
   const isOnLine = parent === (last?.number ?? 0) || (last && isPruned(last) && parent === last.parent);
   if (width > 1 || !isOnLine) onProgress({ kind: 'fork', parent, attempts: numbers });
 
-  const briefingFor = await brief(search, parent);
   const calledOff = new AbortController();
   // One verdict at a time: checks that share the machine flake, and a repeated tree finds its verdict waiting.
   const inTurn = takeTurns();
+  // The caller hears why the root has no verdict.
+  void inTurn(async () => (await isGradable.catch(() => false)) || calledOff.abort());
+  const briefingFor = await brief(search, parent);
   const siblings = state.attempts.filter((attempt) => attempt.parent === parent).length;
   const attempt = async (number: number, index: number): Promise<Ending> => {
     const agent = agents[(siblings + index) % agents.length];

@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { approve, offer, run } from '../../src/index.ts';
 import { ratchet, startRatchet } from '../support/cli.js';
-import { BUGGY, FIX, FIXING, agentOf, source, writing } from '../support/maths.js';
+import { ADD_TASK, BUGGY, FIX, FIXING, agentOf, source, writing } from '../support/maths.js';
 import { processesWith, uniqueSleep } from '../support/processes.js';
 import { makeRepo } from '../support/repos.js';
 
@@ -186,4 +187,19 @@ test('bench-snapshot times the kind of fork that is used, and the copy', async (
   const { used, forks } = await json(makeRepo(BUGGY), 'bench-snapshot');
   expect(new Set(forks.map(({ kind }) => kind))).toEqual(new Set([used, 'copy']));
   expect(forks.every(({ laterMs }) => laterMs > 0)).toBe(true);
+});
+
+test('a slow base is measured while the agent takes its first turn', async () => {
+  let briefed;
+  const isBriefed = new Promise((resolve) => (briefed = resolve));
+  // The base's test cannot end before the agent has begun.
+  const server = createServer((_request, response) => void isBriefed.then(() => response.end())).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => server.close());
+  const host = `127.0.0.1:${server.address().port}`;
+  const checks = { test: { run: `node -e "fetch('http://${host}')" && node --test`, network: [host] } };
+  const repo = makeRepo({ ...BUGGY, 'ratchet.yaml': JSON.stringify({ checks }) });
+  const onProgress = ({ kind }) => kind === 'turn' && briefed();
+  const result = await run({ repo: repo.root, env: repo.env, task: ADD_TASK, agent: { command: FIXING }, onProgress });
+  expect(result).toMatchObject({ outcome: 'green', attempts: 1 });
 });
