@@ -42,7 +42,7 @@ export interface TaskOverrides {
   readonly allowed_paths?: readonly string[];
 }
 
-export interface PolicyFile extends TaskOverrides, DashboardSettings, ForgeSettings {
+export interface PolicyFile extends TaskOverrides, DashboardSettings, ForgeSettings, QueueSettings {
   readonly setup?: string;
   readonly known_failures?: readonly string[];
   readonly metrics?: Readonly<Record<string, MetricSetting>>;

@@ -89,8 +89,9 @@ function saysNothingNew({ policy, task, patch, repo }: Examination): boolean {
     budget: _budget,
     detected: _detected,
     checks,
+    settings: { checks: _checks, agent: _agent, budget: _limits, ...settings },
     ...rest
-  }: Policy): unknown => [rest, checks.toSorted((a, b) => a.name.localeCompare(b.name))];
+  }: Policy): unknown => [rest, settings, checks.toSorted((a, b) => a.name.localeCompare(b.name))];
   const added = patch.find(({ path }) => path === POLICY_FILE)?.newText;
   const isTheOneInUse = policy.source === 'checkout' && added === readFileSync(join(repo.root, POLICY_FILE), 'utf8');
   return (
