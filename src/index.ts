@@ -1,6 +1,13 @@
 export type { AgentChoice } from './agents/agent.ts';
 export { RatchetError } from './base/errors.ts';
 export { evals, type Evals, type EvalsOptions } from './evals/evals.ts';
+export { asymptote, curvesOf, type AsymptoteOptions, type Curve, type CurvePoint } from './campaigns/asymptote.ts';
+export type { CampaignResult } from './campaigns/hand-off.ts';
+export { metricHistory, metricHistoryOf, type MetricHistory, type MetricPoint } from './campaigns/history.ts';
+export { improve, resumeCampaign, type ImproveOptions } from './campaigns/improve.ts';
+export { installSchedule, type InstallScheduleOptions } from './campaigns/schedule/install.ts';
+export { auditSchedule, runSchedule, type RunScheduleOptions } from './campaigns/schedule/schedule.ts';
+export type { CampaignProgress } from './campaigns/sitting.ts';
 export { flowStatus, runFlow, settleFlow, type FlowOptions, type RunFlowOptions } from './flows/flows.ts';
 export type { FlowStatus } from './flows/status.ts';
 export { audit, type AuditOptions } from './gate/audit.ts';

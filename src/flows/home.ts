@@ -21,7 +21,7 @@ export async function homeOf({ repo, host }: Project, { name, shared }: Flow): P
 }
 
 /** Fit for a ref and for a folder, also where case makes no difference. */
-function safeName(name: string): string {
+export function safeName(name: string): string {
   const safe = name
     .toLowerCase()
     .replace(/[^\w-]+/g, '-')

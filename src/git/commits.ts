@@ -65,7 +65,7 @@ async function isBeingRewritten({ commonDir }: Repository, branch: string): Prom
   return names.some((name) => name?.trim() === branch);
 }
 
-async function checkoutOf(repo: Repository, branch: string): Promise<string | undefined> {
+export async function checkoutOf(repo: Repository, branch: string): Promise<string | undefined> {
   const records = await gitRecords(repo, ['worktree', 'list', '--porcelain', '-z']);
   const position = records.indexOf(`branch ${branch}`);
   const heading = records.slice(0, Math.max(position, 0)).findLast((record) => record.startsWith('worktree '));

@@ -5,6 +5,7 @@ import { resolveChecks, type Check, type CheckSettings } from './checks.ts';
 import type { DashboardSettings } from './sections/dashboard.ts';
 import type { ForgeSettings } from './sections/forge.ts';
 import type { QueueSettings } from './sections/queue.ts';
+import type { ScheduleSettings } from './sections/schedule.ts';
 import { detectStacks, detectedChecks } from './stacks/index.ts';
 import type { Detected } from './stacks/stack.ts';
 import type { TreeFiles } from './tree-files.ts';
@@ -42,7 +43,7 @@ export interface TaskOverrides {
   readonly allowed_paths?: readonly string[];
 }
 
-export interface PolicyFile extends TaskOverrides, DashboardSettings, ForgeSettings, QueueSettings {
+export interface PolicyFile extends TaskOverrides, DashboardSettings, ForgeSettings, QueueSettings, ScheduleSettings {
   readonly setup?: string;
   readonly known_failures?: readonly string[];
   readonly metrics?: Readonly<Record<string, MetricSetting>>;

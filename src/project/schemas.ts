@@ -4,6 +4,7 @@ import { RUNNER_NAMES, type CheckSetting } from './checks.ts';
 import type { PolicyFile } from './policy.ts';
 import { dashboardKeys } from './sections/dashboard.ts';
 import { forgeKeys } from './sections/forge.ts';
+import { scheduleKeys } from './sections/schedule.ts';
 import type { TaskFile } from './task.ts';
 import { amount, flag, listOf, mapping, oneOf, parseYaml, text } from './yaml.ts';
 
@@ -76,6 +77,7 @@ const metric = mapping({
 const policySchema: z.ZodType<PolicyFile> = mapping({
   ...sharedKeys,
   ...forgeKeys,
+  ...scheduleKeys,
   ...dashboardKeys,
   setup: text.optional(),
   known_failures: listOf(testName).optional(),

@@ -158,7 +158,7 @@ function checkTargetsExist(task: Task | undefined, base: TreeFiles, { checks }: 
   throw projectError('task-invalid', `the target ${missing} is not a file of the base`, hint);
 }
 
-function checkMetricExists(name: string | undefined, { metrics }: Policy): void {
+export function checkMetricExists(name: string | undefined, { metrics }: Policy): void {
   if (name === undefined || Object.hasOwn(metrics, name)) return;
   const known = Object.keys(metrics);
   const hint =

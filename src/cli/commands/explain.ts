@@ -2,6 +2,7 @@ import { AGENT_ERRORS } from '../../agents/errors.ts';
 import { BASE_ERRORS, type ErrorCatalogue } from '../../base/errors.ts';
 import { likelyMeant } from '../../base/text.ts';
 import { PLAN_ERRORS } from '../../delivery/plans/errors.ts';
+import { CAMPAIGN_ERRORS } from '../../campaigns/errors.ts';
 import { FLOW_ERRORS } from '../../flows/errors.ts';
 import { FORGE_ERRORS } from '../../forges/errors.ts';
 import { GATE_ERRORS } from '../../gate/errors.ts';
@@ -24,6 +25,7 @@ const CATALOGUES: readonly ErrorCatalogue[] = [
   RUN_RULES,
   AGENT_ERRORS,
   BASE_ERRORS,
+  CAMPAIGN_ERRORS,
   CLI_ERRORS,
   FLOW_ERRORS,
   FORGE_ERRORS,

@@ -1,0 +1,41 @@
+import { likelyMeant } from '../../base/text.ts';
+import { resolveCommit } from '../../git/revisions.ts';
+import { POLICY_FILE, loadPolicy, type Policy } from '../../project/policy.ts';
+import { openProject, type Project, type ProjectOptions } from '../../project/project.ts';
+import type { ScheduleEntry } from '../../project/sections/schedule.ts';
+import { openTree } from '../../project/tree-files.ts';
+import { campaignError } from '../errors.ts';
+
+export interface Schedule {
+  readonly project: Project;
+  readonly policy: Policy;
+  readonly entries: readonly (readonly [name: string, entry: ScheduleEntry])[];
+}
+
+/** The entries of the committed policy, or only the one that is named. */
+export async function openSchedule(
+  options: ProjectOptions & { readonly name?: string | undefined },
+): Promise<Schedule> {
+  const project = await openProject(options);
+  const { repo } = project;
+  const policy = await loadPolicy(await openTree(repo, (await resolveCommit(repo, 'HEAD')).tree), repo.root);
+  const all = Object.entries(policy.settings.schedule ?? {});
+  const entries = all.filter(([name]) => options.name === undefined || name === options.name);
+  if (entries.length > 0 || options.name === undefined) return { project, policy, entries };
+  if (all.length === 0) throw noEntries();
+  const names = all.map(([name]) => name);
+  const meant = likelyMeant(options.name, names);
+  const hint = meant ? `did you mean ${meant}?` : `the entries are ${names.join(', ')}`;
+  throw campaignError('unknown-entry', `the schedule has no entry "${options.name}"`, hint);
+}
+
+export function noEntries(): Error {
+  const hint = 'commit one: schedule: { nightly: { cron: "0 3 * * *", improve: lint warnings } }';
+  return campaignError('unknown-entry', `${POLICY_FILE} has no schedule`, hint);
+}
+
+/** The job, as the command that does the same by hand. */
+export function describeJob({ improve, metric, flow, work }: ScheduleEntry): string {
+  if (improve !== undefined) return `improve ${JSON.stringify(improve)}${metric ? ` --metric ${metric}` : ''}`;
+  return flow === undefined ? `work --${work}` : `flow run ${flow}`;
+}

@@ -1,0 +1,9 @@
+import { asymptote, type AsymptoteOptions } from '../../campaigns/asymptote.ts';
+import { EXIT, report, type Context } from '../context.ts';
+import { renderCurves } from '../render/asymptote.ts';
+
+export default async function asymptoteCommand(context: Context, { by }: AsymptoteOptions): Promise<number> {
+  const curves = await asymptote({ ...context, by });
+  report(context, { curves }, () => renderCurves(curves));
+  return EXIT.ok;
+}

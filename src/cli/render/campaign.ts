@@ -1,0 +1,103 @@
+import { counted, firstLine, plainText, shellWord } from '../../base/text.ts';
+import type { CampaignResult } from '../../campaigns/hand-off.ts';
+import type { CampaignProgress } from '../../campaigns/sitting.ts';
+import { bankedPasses, type Campaign, type Pass } from '../../campaigns/state.ts';
+import { describeMovement, type Movements } from '../../verify/metrics/movement.ts';
+import { passes } from '../../verify/verdict.ts';
+import { EXIT, EXIT_BY_OUTCOME, report, type Context } from '../context.ts';
+import { printError } from './failure.ts';
+import { showProgress } from './run.ts';
+import type { StatusLine } from './status-line.ts';
+import { describeUsage, duration, paint, type Paint } from './style.ts';
+import { table } from './table.ts';
+import { agentSays } from './tree.ts';
+import { renderVerdict } from './verdict.ts';
+
+const AGENT_SAYS: Partial<Record<CampaignResult['stopped'], string>> = {
+  'gave-up': 'The agent ended the campaign',
+  question: 'The agent has a question',
+};
+
+/** Shows a campaign as it goes. */
+export function showCampaign(status: StatusLine): (progress: CampaignProgress) => void {
+  const showRun = showProgress(status);
+  let [pass, wasUnpriced] = [0, false];
+  return (progress) => {
+    switch (progress.kind) {
+      case 'campaign':
+        return status.print(describeStart(progress.campaign, progress.branch));
+      case 'loss':
+        return status.print(`${status.paint('yellow', 'note')}: ${plainText(progress.message)}`);
+      case 'pass':
+        return void (pass = progress.number);
+      case 'started':
+        return status.print(`Pass ${pass} with ${progress.agent}, as run ${progress.run}`);
+      case 'unpriced':
+        if (!wasUnpriced) showRun(progress);
+        return void (wasUnpriced = true);
+      case 'passed':
+        return status.print(`  ${passCells(progress.pass, status.paint).join(' ')}`.trimEnd());
+      case 'offering':
+        return status.show('verifying the whole campaign');
+      default:
+        return showRun(progress);
+    }
+  };
+}
+
+function describeStart(campaign: Campaign, branch: string): string {
+  const { id, axis, runs, progress } = campaign;
+  const lead = runs.length > 0 ? `goes on with ${bankedPasses(campaign).length} banked, on` : 'on';
+  const values = Object.entries(progress).map(([name, { candidate }]) => `${name} is ${candidate}`);
+  return [`Campaign ${id} ${lead} ${branch}: ${firstLine(axis, 100)}`, ...values].join(' · ');
+}
+
+function describeMoved(metrics: Movements): string {
+  const moved = Object.entries(metrics).filter(([, { base, candidate }]) => base !== candidate);
+  return moved.map((entry) => describeMovement(...entry)).join(', ');
+}
+
+function passCells({ commit, metrics, refusals }: Pass, colour: Paint): string[] {
+  if (commit) return [colour('green', 'banked'), `${commit.slice(0, 12)}  ${describeMoved(metrics)}`];
+  const { file, message = '' } = refusals.at(-1) ?? {};
+  return [colour('red', 'not banked'), firstLine(`${file ? `${file}: ` : ''}${message}`, 100)];
+}
+
+function nextSteps({ commit, outcome, pullRequest, onUncommitted, axis, branch }: CampaignResult): string {
+  if (!commit || !outcome) return 'Nothing is banked, so nothing waits at the gate.';
+  if (pullRequest)
+    return `Pull request ${pullRequest.id} holds ${branch}${pullRequest.url ? `: ${pullRequest.url}` : '.'}`;
+  const commands = (...lines: string[]): string => lines.map((line) => `\n  ${paint('cyan', line)}`).join('');
+  if (onUncommitted) {
+    const finish = commands(`ratchet improve ${shellWord(axis)} --finish`, 'ratchet approve');
+    return `Commit ${commit.slice(0, 12)} lies on top of your uncommitted work. Take it into your files:${commands('ratchet diff | git apply')}\nor commit your work, and then:${finish}`;
+  }
+  const next = commands('ratchet diff', ...(passes(outcome) ? ['ratchet approve'] : []), 'ratchet reject --reason "…"');
+  return `Commit ${commit.slice(0, 12)} holds all of ${branch}, and waits at the gate:${next}`;
+}
+
+function renderCampaign(result: CampaignResult): string {
+  const { campaign, banked, verdict, stopped, message, metrics, spend } = result;
+  const says = AGENT_SAYS[stopped];
+  const rows = result.passes.map((pass) => [`  pass ${pass.number}`, ...passCells(pass, paint)]);
+  const attempts = result.passes.reduce((sum, pass) => sum + pass.attempts, 0);
+  const facts = [`${banked} of ${rows.length} banked`, describeMoved(metrics), counted(attempts, 'attempt')];
+  return `\n${[
+    table([], rows),
+    verdict && renderVerdict(verdict),
+    says ? agentSays(says, message) : !result.problem && `Stopped: ${plainText(message)}`,
+    `Campaign ${campaign}: ${[...facts, duration(spend.ms), describeUsage(spend)].filter(Boolean).join(' · ')}.`,
+    nextSteps(result),
+  ]
+    .filter(Boolean)
+    .join('\n\n')}`;
+}
+
+export function reportCampaign(context: Context, result: CampaignResult): number {
+  const { problem, message, outcome, stopped } = result;
+  report(context, result, () => renderCampaign(result));
+  if (problem) printError({ ...problem, message });
+  if (problem) return EXIT.usage;
+  if (outcome) return EXIT_BY_OUTCOME[outcome];
+  return stopped === 'target' ? EXIT.ok : stopped === 'error' ? EXIT_BY_OUTCOME.unknown : EXIT.failed;
+}
