@@ -61,7 +61,8 @@ export function ticksOf(facts: TickFacts, count: number): Tick[] {
   // Ticks from before the entry had these times, or before anything ran it, were never expected.
   const first = starts[starts.findLastIndex(({ cron }) => cron !== timesOf(entry)) + 1];
   const times = new Cron(entry.cron, { timezone: entry.timezone })
-    .previousRuns(count, new Date(nowMs + 1000))
+    .previousRuns(count + 1, new Date(nowMs + 1000))
+    .filter((date) => date.getTime() <= nowMs)
     .map((date) => date.toISOString());
   const unstarted = times
     .filter((at, index) => index === 0 || (first && at >= first.beganAt))
