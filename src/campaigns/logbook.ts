@@ -54,7 +54,9 @@ export function describeCampaign(campaign: Campaign, stop: CampaignStop): string
   const { passes, spend, turns, metric } = campaign;
   // Rules and files only: a finding's own words could quote what a metric counts.
   const failures = passes.flatMap(({ refusals }) =>
-    refusals.map(({ rule, file }) => `\`${rule}\`${file ? ` in \`${file}\`` : ''}`),
+    refusals
+      .filter(({ rule }) => rule !== 'no_proof')
+      .map(({ rule, file }) => `\`${rule}\`${file ? ` in \`${file}\`` : ''}`),
   );
   const lessons = passes.flatMap(({ lesson }) => lesson ?? []);
   const why = ['gave-up', 'question'].includes(stop.reason) ? `the agent said: ${stop.message}` : stop.message;

@@ -139,7 +139,7 @@ describe('install', () => {
     const { on, jobs } = parse(readFileSync(join(repo.root, file), 'utf8'));
     expect(on).toEqual({ schedule: [{ cron: '0 0 * * 0' }] });
     expect(jobs['run-report'].steps.at(-1).run).toContain('ratchet schedule run --shared --tick -- report');
-    expect(await runSchedule({ ...at(repo), name: 'report', shared: true, tick: true })).toHaveLength(1);
+    expect(await runSchedule({ ...at(repo), name: 'report', tick: true })).toHaveLength(1);
 
     repo.commit({ 'ratchet.yaml': 'schedule:\n  lint: { cron: daily, improve: lint }\n' });
     await expect(installSchedule({ ...at(repo), timer: 'actions' })).rejects.toMatchObject({

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { shellWord } from '../../base/text.ts';
 import { reviseFile, type Installed } from '../../delivery/checkout-files.ts';
 import { ratchetJob, renderWorkflow, workflowPath } from '../../delivery/workflows/render.ts';
 import { safeName } from '../../flows/home.ts';
-import { openForge } from '../../forges/open.ts';
 import type { ProjectOptions } from '../../project/project.ts';
 import type { ScheduleEntry } from '../../project/sections/schedule.ts';
 import { campaignError } from '../errors.ts';
@@ -34,8 +35,9 @@ export async function installSchedule(options: InstallScheduleOptions): Promise<
     const text = cronLine(project, options.shared ?? false);
     return { file: 'crontab', text, action: options.write ? await writeCrontab(project, text) : 'printed' };
   }
-  const { kind } = (await openForge(project, policy)).host;
-  const file = workflowPath(kind === 'gitea' ? 'gitea' : 'github', 'ratchet-schedule');
+  // Gitea reads GitHub's folder too, unless it finds its own.
+  const isGitea = policy.settings.forge?.kind === 'gitea' || existsSync(join(project.repo.root, '.gitea/workflows'));
+  const file = workflowPath(isGitea ? 'gitea' : 'github', 'ratchet-schedule');
   const text = workflowOf(schedule);
   if (!options.write) return { file, text, action: 'printed' };
   const keep = { keep: 'Ratchet did not write it; move it away, and run the command again' };

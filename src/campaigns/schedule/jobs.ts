@@ -33,5 +33,5 @@ export async function runJob(
     const { state } = await runFlow({ ...place, file: resolve(repo.root, entry.flow) });
     return { status: FLOW_ENDINGS[state] ?? 'failed', reason: `the flow is ${state}` };
   }
-  throw new Error('WORK');
+  return { status: 'failed', reason: 'this Ratchet has no queue to work on' };
 }

@@ -86,7 +86,8 @@ function renderCampaign(result: CampaignResult): string {
     table([], rows),
     verdict && renderVerdict(verdict),
     says ? agentSays(says, message) : !result.problem && `Stopped: ${plainText(message)}`,
-    `Campaign ${campaign}: ${[...facts, duration(spend.ms), describeUsage(spend)].filter(Boolean).join(' · ')}.`,
+    rows.length > 0 &&
+      `Campaign ${campaign}: ${[...facts, duration(spend.ms), describeUsage(spend)].filter(Boolean).join(' · ')}.`,
     nextSteps(result),
   ]
     .filter(Boolean)
