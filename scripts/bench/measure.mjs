@@ -1,0 +1,57 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const RATCHET = fileURLToPath(new URL('../../dist/lib/ratchet.js', import.meta.url));
+export const ROUNDS = 3;
+export const scratch = mkdtempSync(join(tmpdir(), 'ratchet-bench-'));
+
+const identity = ['AUTHOR', 'COMMITTER'].flatMap((who) => [
+  [`GIT_${who}_NAME`, 'Bench'],
+  [`GIT_${who}_EMAIL`, 'bench@localhost'],
+]);
+const env = { ...process.env, ...Object.fromEntries(identity), XDG_STATE_HOME: join(scratch, 'state') };
+
+/** Runs a whole process, which must end with `expected`. */
+export function execute(cwd, argv, expected = 0, more = {}) {
+  const started = performance.now();
+  const options = { cwd, env: { ...env, ...more }, encoding: 'utf8', maxBuffer: 2 ** 28 };
+  const { status, stdout, stderr } = spawnSync(argv[0], argv.slice(1), options);
+  if (status !== expected) throw new Error(`${argv.join(' ')} exited with ${status}\n${stdout}${stderr}`);
+  return { seconds: (performance.now() - started) / 1000, stdout };
+}
+
+export const git = (cwd, ...args) => execute(cwd, ['git', ...args]).stdout;
+export const shell = (cwd, command, expected) => execute(cwd, ['sh', '-c', command], expected).seconds;
+export const ratchet = (cwd, args, expected) => execute(cwd, [process.execPath, RATCHET, ...args], expected).seconds;
+
+/** Ratchet's own peak, without its children's. */
+export function withMemory(cwd, args, expected) {
+  const file = join(scratch, 'peak');
+  const note = `import { writeFileSync } from 'node:fs'; process.on('exit', () => writeFileSync(${JSON.stringify(file)}, String(process.resourceUsage().maxRSS)))`;
+  const { seconds } = execute(
+    cwd,
+    [process.execPath, '--import', `data:text/javascript,${note}`, RATCHET, ...args],
+    expected,
+  );
+  return { seconds, megabytes: Number(readFileSync(file, 'utf8')) / 1024 };
+}
+
+/** Takes all of `measure`'s figures in each round, so that they meet the same machine, and gives their medians. */
+export function medians(measure, count = ROUNDS) {
+  const rounds = Array.from({ length: count }, (_, round) => measure(round));
+  const medianOf = (name) => rounds.map((round) => round[name]).toSorted((a, b) => a - b)[count >> 1];
+  return Object.fromEntries(Object.keys(rounds[0]).map((name) => [name, medianOf(name)]));
+}
+
+/** Prints each figure beside its ratio to the first. */
+export function print(title, figures, unit = 's') {
+  console.log(`\n${title}`);
+  const [first] = Object.values(figures);
+  for (const [name, value] of Object.entries(figures)) {
+    const amount = value.toFixed(unit === 's' ? 2 : 0).padStart(7);
+    console.log(`  ${name.padEnd(44)}${amount} ${unit} ${(value / first).toFixed(2).padStart(6)}×`);
+  }
+}

@@ -1,0 +1,77 @@
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { git, scratch } from './measure.mjs';
+
+const range = (count) => Array.from({ length: count }, (_, index) => index);
+
+/** In each, a module `n` adds `step` to a number, and its test takes a twentieth of a second or more. */
+export const LANGUAGES = {
+  javascript: {
+    command: 'node --test test/',
+    source: (n, step) => [`src/m${n}.js`, `exports.next = (n) => n + ${step};\n`],
+    test: (n, name = `m${n}`) => [
+      `test/${name}.test.js`,
+      `const assert = require('node:assert');\nconst { test } = require('node:test');\ntest('next', async () => {\n  await new Promise((done) => setTimeout(done, 50));\n  assert.equal(require('../src/m${n}.js').next(1), 2);\n});\n`,
+    ],
+  },
+  python: {
+    command: 'python3 -m pytest -q',
+    source: (n, step) => [`m${n}.py`, `def step(n):\n    return n + ${step}\n`],
+    test: (n, name = `m${n}`) => [
+      `tests/test_${name}.py`,
+      `import time\nfrom m${n} import step\n\n\ndef test_step():\n    time.sleep(0.1)\n    assert step(1) == 2\n`,
+    ],
+  },
+  go: {
+    command: 'go test -count=1 ./...',
+    files: [['go.mod', 'module bench\n\ngo 1.19\n']],
+    source: (n, step) => [
+      `m${n % 6}/m${n}.go`,
+      `package m${n % 6}\n\nfunc Step${n}(n int) int { return n + ${step} }\n`,
+    ],
+    test: (n, name = `m${n}`) => [
+      `m${n % 6}/${name}_test.go`,
+      `package m${n % 6}\n\nimport (\n\t"testing"\n\t"time"\n)\n\nfunc Test_${name}(t *testing.T) {\n\ttime.Sleep(150 * time.Millisecond)\n\tif got := Step${n}(1); got != 2 {\n\t\tt.Fatal(got)\n\t}\n}\n`,
+    ],
+  },
+};
+
+export function write(root, files) {
+  for (const [path, text] of files) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+}
+
+export function commit(root, files) {
+  write(root, files);
+  git(root, 'add', '.');
+  git(root, 'commit', '--quiet', '--message=Change');
+}
+
+/** A repository on its branch `bug`. Its branch `fix` mends the source, and `tested` also adds a test. */
+export function generate({ files = 50, tests, language = 'javascript' }) {
+  const { command, source, test, files: own = [] } = LANGUAGES[language];
+  const root = mkdtempSync(join(scratch, 'repo-'));
+  git(root, 'init', '--initial-branch=bug');
+  commit(root, [
+    ...own,
+    ...range(files).map((n) => [`data/${n % 200}/${n}.txt`, `${n}\n`]),
+    ...range(tests).flatMap((n) => [source(n, n === 0 ? 2 : 1), test(n)]),
+    ['ratchet.yaml', `checks:\n  test: ${command}\n  lint: false\n`],
+    ['.gitignore', '__pycache__\n.pytest_cache\n.sandcastle\n'],
+  ]);
+  git(root, 'switch', '--create', 'fix');
+  commit(root, [source(0, 1)]);
+  git(root, 'switch', '--create', 'tested');
+  commit(root, [test(0, 'added')]);
+  git(root, 'switch', 'bug');
+  return root;
+}
+
+export function plans(count) {
+  return range(count).map((n) => [
+    `plan/${String(n + 1).padStart(4, '0')}-step.md`,
+    `---\ntitle: Step ${n}\n---\n\n## Acceptance criteria\n\n- [ ] It works\n`,
+  ]);
+}
