@@ -1,4 +1,5 @@
 import { MIB, decodeText } from './files.ts';
+import { once } from './memo.ts';
 import type { RunningProcess } from './process.ts';
 
 const TAIL_BYTES = 64 * 1024;
@@ -7,14 +8,18 @@ export const FLOOD_BYTES = 1024 * MIB;
 
 /** The last 64 KiB of a stream. */
 export class Tail {
-  #bytes: Buffer = Buffer.alloc(0);
+  readonly #chunks: Buffer[] = [];
+  #length = 0;
 
   add(chunk: Buffer): void {
-    this.#bytes = (chunk.length >= TAIL_BYTES ? chunk : Buffer.concat([this.#bytes, chunk])).subarray(-TAIL_BYTES);
+    this.#chunks.push(chunk);
+    this.#length += chunk.length;
+    while (this.#length - (this.#chunks[0]?.length ?? 0) >= TAIL_BYTES)
+      this.#length -= this.#chunks.shift()?.length ?? 0;
   }
 
   text(): string {
-    return decodeText(this.#bytes);
+    return decodeText(Buffer.concat(this.#chunks).subarray(-TAIL_BYTES));
   }
 }
 
@@ -70,11 +75,17 @@ export async function capture(running: RunningProcess, options: CaptureOptions):
   const timer = setTimeout(stop, Math.min(options.timeoutMs, 2 ** 31 - 1), 'timeout');
   const status = await running.exited.finally(() => clearTimeout(timer));
   options.signal?.throwIfAborted();
+  // Most output is never read, and a string would double its memory.
+  const [out, err] = [once(() => decodeText(Buffer.concat(stdout))), once(() => decodeText(Buffer.concat(stderr)))];
   return {
     status,
     ending,
-    stdout: decodeText(Buffer.concat(stdout)),
-    stderr: decodeText(Buffer.concat(stderr)),
+    get stdout() {
+      return out();
+    },
+    get stderr() {
+      return err();
+    },
     truncated,
     tail: tail.text(),
     durationMs: Math.round(performance.now() - startedMs),
