@@ -15,13 +15,23 @@ const sources = readdirSync('src', { recursive: true, withFileTypes: true })
   .toSorted();
 const shared = { bundle: true, platform: 'node', target: 'node20', metafile: true, logLevel: 'warning' };
 
+// With DEV=true in a user's environment, ink would load React's developer tools, which are not bundled.
+const withoutInkDevtools = {
+  name: 'without-ink-devtools',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\/ink\/build\/(utils|devtools)\.js$/ }, () => ({
+      contents: 'export const isDev = () => false;',
+    })),
+};
+
 const library = await build({
   ...shared,
   entryPoints: { ratchet: 'src/cli/main.ts', index: 'src/index.ts' },
   outdir: 'dist/lib',
   format: 'esm',
   splitting: true,
-  define: { __filename: 'import.meta.url' },
+  define: { __filename: 'import.meta.url', 'process.env.NODE_ENV': '"production"' },
+  plugins: [withoutInkDevtools],
   banner: {
     js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
   },

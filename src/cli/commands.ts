@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Add, Load } from './context.ts';
 import { campaignCommands } from './groups/campaigns.ts';
+import { consoleCommands } from './groups/console.ts';
 import { flowCommands } from './groups/flows.ts';
 import { mainCommands } from './groups/main.ts';
 import { moreCommands } from './groups/more.ts';
@@ -10,7 +11,15 @@ import { setUpCommands } from './groups/set-up.ts';
 export type Bind = (load: Load) => (...args: unknown[]) => Promise<void>;
 
 /** In the order in which `--help` shows them. */
-const GROUPS = [mainCommands, setUpCommands, runCommands, flowCommands, campaignCommands, moreCommands];
+const GROUPS = [
+  mainCommands,
+  setUpCommands,
+  consoleCommands,
+  runCommands,
+  flowCommands,
+  campaignCommands,
+  moreCommands,
+];
 
 /** Every command's name and flags. Its code loads only when it runs. */
 export function defineCommands(program: Command, bind: Bind): void {

@@ -20,6 +20,11 @@ export const EXIT_BY_OUTCOME: Readonly<Record<Outcome, number>> = {
   unknown: 4,
 };
 
+/** A person is there to press keys, at a terminal that can be drawn on. */
+export function hasTerminal(): boolean {
+  return process.stdout.isTTY && process.stdin.isTTY && process.env['TERM'] !== 'dumb';
+}
+
 /** Prints a command's result to stdout: as JSON, or for a person. */
 export function report({ json }: Context, data: unknown, render: () => string): void {
   process.stdout.write(`${json ? JSON.stringify(data, null, 2) : render()}\n`);

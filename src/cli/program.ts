@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { packageVersion } from '../base/assets.ts';
 import { RatchetError } from '../base/errors.ts';
 import { defineCommands } from './commands.ts';
-import { EXIT, type Context } from './context.ts';
+import { EXIT, hasTerminal, type Context } from './context.ts';
 import { usageError } from './errors.ts';
 
 /** Runs one command line, and returns its exit status. */
@@ -26,7 +26,7 @@ export async function runCli(argv: readonly string[]): Promise<number> {
     status = await (await load()).default(context, options as never, ...(command.processedArgs as never[]));
   });
   try {
-    await program.parseAsync(argv);
+    await program.parseAsync((await meansConsole(argv.slice(2))) ? [...argv, 'console'] : argv);
     return status;
   } catch (error) {
     if (error instanceof CommanderError && (error.exitCode === 0 || error.code === 'commander.help'))
@@ -38,6 +38,17 @@ export async function runCli(argv: readonly string[]): Promise<number> {
       interrupt.signal.aborted,
     );
   }
+}
+
+/** With no command, a person at a terminal in a repository gets the console, and anyone else the help. */
+async function meansConsole(args: readonly string[]): Promise<boolean> {
+  const bare = /^(?:--repo[=\0]([^\0]+))?$/.exec(args.join('\0'));
+  if (!bare || !hasTerminal()) return false;
+  const { openProject } = await import('../project/project.ts');
+  return openProject({ repo: bare[1] }).then(
+    () => true,
+    (error: unknown) => (error instanceof RatchetError ? false : Promise.reject(error)),
+  );
 }
 
 function fromCommander({ message }: CommanderError): RatchetError {

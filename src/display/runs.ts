@@ -35,8 +35,8 @@ export function treeLines(nodes: readonly PlacedNode[], paint: Paint): string[] 
   return tableLines([], rows, paint);
 }
 
-/** A heading, and a line for each run. */
-export function runLines(runs: readonly RunSummary[], paint: Paint): string[] {
+/** A heading, and a line for each run. `isBrief` leaves out what it spent. */
+export function runLines(runs: readonly RunSummary[], paint: Paint, isBrief = false): string[] {
   const rows = runs.map(({ run, status, outcome, attempts, spend, title }) => [
     run,
     status === 'at-gate' ? paint('cyan', status) : status,
@@ -46,7 +46,8 @@ export function runLines(runs: readonly RunSummary[], paint: Paint): string[] {
     spend.usd === undefined ? '' : describeUsage({ usd: spend.usd }),
     clip(title, MAX_TITLE_LENGTH),
   ]);
-  return tableLines(['run', 'status', 'best', 'attempts', 'time', 'cost', 'task'], rows, paint);
+  const shown = (cells: string[]): string[] => (isBrief ? cells.toSpliced(3, 3) : cells);
+  return tableLines(shown(['run', 'status', 'best', 'attempts', 'time', 'cost', 'task']), rows.map(shown), paint);
 }
 
 export function nodeFacts({ parent, agent, commit, usage, best, pruned, status, reason }: TreeNode): string {

@@ -32,7 +32,12 @@ export function describeVerdict(verdict: VerdictData, paint: Paint): string {
 }
 
 /** Each stage with its findings, and then the proof. */
-export function describeStages({ stages, findings, proof, cached }: VerdictData, paint: Paint): string {
+export function describeStages(
+  verdict: VerdictData,
+  paint: Paint,
+  stages: readonly (Omit<Stage, 'name'> & { readonly name: string })[] = verdict.stages,
+): string {
+  const { findings, proof, cached } = verdict;
   const marks = marksOf(paint);
   const stageLines = stages.flatMap(({ name, status, summary, durationMs }) => {
     const time = durationMs >= 100 && !cached ? paint('dim', `  ${duration(durationMs)}`) : '';

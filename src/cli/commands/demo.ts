@@ -36,14 +36,17 @@ export default async function demoCommand(context: Context, { dir }: { readonly 
       },
     });
   });
-  const next = ['diff', 'approve'].map(
-    (name) => `  ${paint('cyan', `${commandName()} ${name} --repo ${shellWord(result.dir)}`)}`,
-  );
+  const command = (words: string): string =>
+    `  ${paint('cyan', `${commandName()} ${words} --repo ${shellWord(result.dir)}`)}`;
   const { commit, outcome } = result.run;
-  report(
-    context,
-    result,
-    () => `\nCommit ${commit?.slice(0, 12)} is ${outcome}, and waits at the gate for you:\n${next.join('\n')}`,
+  report(context, result, () =>
+    [
+      `\nCommit ${commit?.slice(0, 12)} is ${outcome}, and waits at the gate for you:`,
+      command('diff'),
+      command('approve'),
+      '\nWatch that run again, attempt by attempt:',
+      command('console --replay'),
+    ].join('\n'),
   );
   return EXIT_BY_OUTCOME[outcome];
 }

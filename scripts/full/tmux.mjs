@@ -1,0 +1,3 @@
+import { aptInstall, hasProgram } from '../install.mjs';
+
+if (!hasProgram('tmux')) aptInstall(['tmux']);
