@@ -1,7 +1,6 @@
 import { resolveCommit } from '../git/revisions.ts';
-import type { Project } from '../project/project.ts';
 import { choicesOf, crewFor } from '../search/crew.ts';
-import { newRunId, readRun } from '../search/store.ts';
+import { newRunId } from '../search/store.ts';
 import type { VerdictData } from '../verify/verdict.ts';
 import { checkMetricExists, openVerifier } from '../verify/verifier.ts';
 import { carryOver } from './carry.ts';
@@ -11,7 +10,7 @@ import { makePass, recoverPass } from './pass.ts';
 import type { HostedBranch } from './pull-request.ts';
 import type { Sitting } from './sitting.ts';
 import type { Campaign, CampaignSettings, CampaignStop, Footing } from './state.ts';
-import { shortName, type Series } from './store.ts';
+import { isDecided, shortName, type Series } from './store.ts';
 
 export interface Venue extends Pick<Sitting, 'project' | 'series' | 'report'> {
   /** Present where the work goes to a pull request. */
@@ -47,7 +46,7 @@ async function takeSeat(
   report({ kind: 'baseline' });
 
   const local = await series.tip();
-  const undecided = (await isDecided(project, before)) ? undefined : local;
+  const undecided = (await isDecided(repo, before)) ? undefined : local;
   const tip = hosted ? await hosted.earlierWork(undecided) : undecided;
   const { start, loss } = tip ? await carryOver(repo, { tip, base: before?.base.id }, base, verifier) : { start: base };
   if (loss) report({ kind: 'loss', message: loss });
@@ -79,11 +78,6 @@ function begunIn(series: Series): Campaign {
   const campaign = series.latest();
   if (!campaign) throw new Error(`the journal of ${series.name} lost its first record`);
   return campaign;
-}
-
-/** Work that a person approved is in the base, and work that they rejected must not come back. */
-async function isDecided({ repo }: Project, campaign: Campaign | undefined): Promise<boolean> {
-  return campaign?.offer !== undefined && (await readRun(repo, campaign.offer))?.decision !== undefined;
 }
 
 /** Where the start cannot be graded, neither can a pass, and no agent's turn is worth spending. */

@@ -11,7 +11,7 @@ import type { CampaignResult } from './hand-off.ts';
 import { hostedBase, latestPull, withHostedBranch } from './pull-request.ts';
 import type { CampaignProgress } from './sitting.ts';
 import type { Campaign, CampaignSettings, Footing } from './state.ts';
-import { listCampaigns, ownSeries } from './store.ts';
+import { isDecided, listCampaigns, ownSeries } from './store.ts';
 
 interface LiveOptions extends ProjectOptions {
   readonly onProgress?: ((progress: CampaignProgress) => void) | undefined;
@@ -55,7 +55,11 @@ export async function resumeCampaign(
 }
 
 async function unfinishedCampaign({ repo }: Project, name: string | undefined): Promise<Campaign | undefined> {
-  const unfinished = (await listCampaigns(repo)).filter(({ end }) => !end);
+  const unfinished: Campaign[] = [];
+  // One that a usage limit or a missing login stopped can go on too, as a run can.
+  for (const campaign of await listCampaigns(repo))
+    if (!campaign.end || (campaign.stop?.reason === 'error' && !(await isDecided(repo, campaign))))
+      unfinished.push(campaign);
   const isNamed = (id: string): boolean => !!name && (id.startsWith(name) || id.endsWith(name));
   if (name !== undefined) return unfinished.find(({ id, runs }) => [id, ...runs].some(isNamed));
   const [newest] = unfinished;

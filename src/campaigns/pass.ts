@@ -6,6 +6,7 @@ import { repeatedFinding, settledIn } from '../search/findings.ts';
 import { resultOf, type RunResult } from '../search/result.ts';
 import { resume, run } from '../search/run.ts';
 import { attemptNumbered, type RunState } from '../search/state.ts';
+import { faultOf as faultOfRun } from '../search/stop.ts';
 import { findRun, newRunId, readRun } from '../search/store.ts';
 import { passContext, passTask } from './briefing.ts';
 import { backslideOf, faultOf, heldTwice } from './judge.ts';
@@ -93,9 +94,13 @@ async function refusalOf(sitting: Sitting, state: RunState, { commit }: RunResul
 }
 
 /** An agent's word can end the campaign. It has had no part in what was banked. */
-function endOf({ attempts }: RunState, result: RunResult, isBanked: boolean): CampaignStop | undefined {
+function endOf(state: RunState, result: RunResult, isBanked: boolean): CampaignStop | undefined {
+  const { attempts } = state;
   const { stopped, message, problem } = result;
   if (stopped === 'error') return { reason: 'error', message, problem: problem ?? undefined };
+  // A pass's attempts run out just as its run would notice that the agent is broken.
+  const fault = stopped === 'budget' ? faultOfRun(state) : undefined;
+  if (fault) return { reason: 'error', message: fault.message };
   const { question, giveUp } = attempts.at(-1)?.outbox ?? {};
   if (question !== undefined) return { reason: 'question', message: question };
   if (giveUp !== undefined) return { reason: 'gave-up', message: giveUp };

@@ -9,6 +9,7 @@ import type { Journal } from '../runtime/journal.ts';
 import { withLease, writeRefs } from '../runtime/lease.ts';
 import { journalInFolder, type RollingJournal } from '../runtime/rolling-journal.ts';
 import type { RunState } from '../search/state.ts';
+import { readRun } from '../search/store.ts';
 import { campaignError } from './errors.ts';
 import { campaignOf, ofLatestCampaign, type Campaign, type CampaignEvent } from './state.ts';
 
@@ -69,6 +70,11 @@ export async function listCampaigns(repo: Repository): Promise<Campaign[]> {
   const names = await listFolder(join(repo.stateDir, 'campaigns'));
   const found = await Promise.all(names.map(async (name) => campaignOf(await journalOf(repo, name).read())));
   return found.filter((campaign) => campaign !== undefined).toSorted((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+}
+
+/** Work that a person approved is in the base, and work that they rejected must not come back. */
+export async function isDecided(repo: Repository, campaign: Campaign | undefined): Promise<boolean> {
+  return campaign?.offer !== undefined && (await readRun(repo, campaign.offer))?.decision !== undefined;
 }
 
 function journalOf(repo: Repository, name: string): RollingJournal<CampaignEvent> {

@@ -49,7 +49,7 @@ export function stopOf(state: RunState, spend: Spend): Stop | undefined {
 }
 
 /** Faults that further turns will not mend. Resuming the run gives them another chance. */
-function faultOf(state: RunState): Stop | undefined {
+export function faultOf(state: RunState): Stop | undefined {
   const recent = state.attempts.slice(state.resumedAfter);
   if (recent.length >= 2 && recent.slice(-2).every(({ verdict }) => verdict.outcome === 'unknown')) {
     return { reason: 'error', message: 'twice in a row, Ratchet could not tell' };

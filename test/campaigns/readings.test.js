@@ -31,9 +31,9 @@ test.each([
 test.each([
   ['Found 3 warnings and 0 errors.\nFinished in 5ms on 2 files with 90 rules using 2 threads.', 3],
   ['✖ 12 problems (3 errors, 9 warnings)\n  2 errors and 0 warnings potentially fixable with `--fix`.', 12],
-  ['Name Stmts Miss Cover\n-----\nTOTAL 120 10 92%', 92],
+  ['Name Stmts Miss Cover\n-----\nTOTAL 120 10 92%\n== 5 passed in 0.1s ==', 92],
   ['ok  \texample.com/v2/a\t0.004s\tcoverage: 75.0% of statements', 75],
-  ['All files | 85.71 | 50 |\n----------|-------|', 85.71],
+  ['All files | 85.71 | 50 |\n a.js | 10 | 0 |\n----------|-------|', 85.71],
   ['dist/app-2.min.js 1,234,567 bytes', 1_234_567],
   ['{"count":4}', 4],
   ['-1.5e2', -150],

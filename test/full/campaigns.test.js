@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { approve, reject } from '../../src/index.ts';
+import { approve, reject, resumeCampaign } from '../../src/index.ts';
 import { at, campaign, debtsAt, echoing, owing, paid, paying, repoInDebt, rulesOf } from '../campaigns/support.js';
 import { source } from '../support/maths.js';
+import { tempFolder, writeFiles } from '../support/repos.js';
 
 test('slips within the tolerance do not add up, and no pass undoes another or writes the logbook', async () => {
   const repo = repoInDebt('  files: { run: ls src | wc -l, direction: down, tolerance: 1 }\n');
@@ -25,6 +26,16 @@ test('a reviewing agent holds passes back, is heard by the next, and ends it by 
   expect(result).toMatchObject({ banked: 0, stopped: 'review' });
   expect(rulesOf(result)).toEqual(['held_by_review', 'held_by_review']);
   expect(result.passes[1].lesson).toMatch(/said this of the last pass\s+- Keep the note/);
+});
+
+test('a campaign whose agent was broken goes on with `resumeCampaign`, and an ended one does not', async () => {
+  const signals = tempFolder();
+  const repo = repoInDebt(`mounts: [${signals}]\n`);
+  const agent = { command: `test -e ${signals}/mended && echo a > src/a.txt` };
+  expect(await campaign(repo, undefined, { agent, maxAttempts: 3, maxPasses: 1 })).toMatchObject({ stopped: 'error' });
+  writeFiles(signals, { mended: '' });
+  expect(await resumeCampaign(at(repo))).toMatchObject({ banked: 1 });
+  expect(await resumeCampaign(at(repo))).toBeUndefined();
 });
 
 describe('the next campaign', () => {

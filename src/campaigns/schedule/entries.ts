@@ -6,6 +6,13 @@ import type { ScheduleEntry } from '../../project/sections/schedule.ts';
 import { openTree } from '../../project/tree-files.ts';
 import { campaignError } from '../errors.ts';
 
+export interface ScheduleOptions extends ProjectOptions {
+  /** One entry. By default, all. */
+  readonly name?: string | undefined;
+  /** Keeps leases and records on the forge's remote, for machines that share the schedule or keep nothing. */
+  readonly shared?: boolean | undefined;
+}
+
 export interface Schedule {
   readonly project: Project;
   readonly policy: Policy;
@@ -13,13 +20,15 @@ export interface Schedule {
 }
 
 /** The entries of the committed policy, or only the one that is named. */
-export async function openSchedule(
-  options: ProjectOptions & { readonly name?: string | undefined },
-): Promise<Schedule> {
+export async function openSchedule(options: ScheduleOptions): Promise<Schedule> {
   const project = await openProject(options);
   const { repo } = project;
   const policy = await loadPolicy(await openTree(repo, (await resolveCommit(repo, 'HEAD')).tree), repo.root);
-  const all = Object.entries(policy.settings.schedule ?? {});
+  // Machines that share a schedule must agree on its ticks.
+  const usualZone = options.shared ? 'UTC' : undefined;
+  const all = Object.entries(policy.settings.schedule ?? {}).map(
+    ([name, entry]) => [name, { ...entry, timezone: entry.timezone ?? usualZone }] as const,
+  );
   const entries = all.filter(([name]) => options.name === undefined || name === options.name);
   if (entries.length > 0 || options.name === undefined) return { project, policy, entries };
   if (all.length === 0) throw noEntries();

@@ -4,26 +4,18 @@ import { firstLine } from '../../base/text.ts';
 import type { AgentOptions } from '../../flows/agent-runs.ts';
 import { safeName } from '../../flows/home.ts';
 import { openForge } from '../../forges/open.ts';
-import type { ProjectOptions } from '../../project/project.ts';
 import type { ScheduleEntry } from '../../project/sections/schedule.ts';
 import { systemDisk } from '../../runtime/disk.ts';
 import type { LeaseSite } from '../../runtime/lease-record.ts';
 import { holdLease, leaseSite, ownerAt, type Lease } from '../../runtime/lease.ts';
 import { journalInFolder, journalInLease, type RollingJournal } from '../../runtime/rolling-journal.ts';
-import { describeJob, openSchedule, type Schedule } from './entries.ts';
+import { describeJob, openSchedule, type Schedule, type ScheduleOptions } from './entries.ts';
 import { runJob } from './jobs.ts';
 import { dueTick, nextTick, ticksOf, timesOf } from './ticks.ts';
 import type { Ending, Tick, TickEvent, TickFacts } from './ticks.ts';
 
 const KEPT_RECORDS = 200;
 const DEFAULT_AUDITED_TICKS = 10;
-
-export interface ScheduleOptions extends ProjectOptions {
-  /** One entry. By default, all. */
-  readonly name?: string | undefined;
-  /** Keeps leases and records on the forge's remote, for machines that share the schedule or keep nothing. */
-  readonly shared?: boolean | undefined;
-}
 
 export interface RunScheduleOptions extends ScheduleOptions, AgentOptions {
   /** Runs the latest tick however late it is, unless it has run: for a timer that knows the times itself. */

@@ -17,6 +17,7 @@ const NUMBER =
   /(?<![\w./]|\w-)(-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[+-]?\d+)?)(?!\.?\d|\.[a-z])(?: ?(%)| ?([kmg]?)(i?b|(?<=\d[kmg]))\b)?/gi;
 /** What tools print below their result: a table's edge, their running time, or an offer to mend. */
 const FOOTER = /^[^\p{L}\d]*$|^\W*(finished|done|completed) in \d|\bfixable\b/iu;
+const COVERAGE_TOTAL = /^\W*(all files\s*\||total\b.*\d%$)/i;
 const COUNT_OF_FILE = /^[^\s:]*[./][^\s:]*:(\d+)$/;
 const CRASH = /^\s+at .*:\d+:\d+\)?$|^Traceback \(|: (command )?not found$|No module named|^npm error /m;
 
@@ -54,7 +55,8 @@ function usualNumber(lines: readonly string[]): Reading | undefined {
   const counts = lines.flatMap((line) => COUNT_OF_FILE.exec(line)?.[1] ?? []);
   if (counts.length > 0 && counts.length === lines.length)
     return { value: counts.reduce((sum, count) => sum + Number(count), 0) };
-  return numberIn(lines.findLast((line) => !FOOTER.test(line)) ?? lines.at(-1) ?? '');
+  const total = lines.findLast((line) => COVERAGE_TOTAL.test(line));
+  return numberIn(total ?? lines.findLast((line) => !FOOTER.test(line)) ?? lines.at(-1) ?? '');
 }
 
 function matchedNumber(lines: readonly string[], pattern: string): Reading | undefined {
