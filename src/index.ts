@@ -9,6 +9,8 @@ export { installSchedule, type InstallScheduleOptions } from './campaigns/schedu
 export { auditSchedule, runSchedule, type RunScheduleOptions } from './campaigns/schedule/schedule.ts';
 export type { CampaignProgress } from './campaigns/sitting.ts';
 export { flowStatus, runFlow, settleFlow, type FlowOptions, type RunFlowOptions } from './flows/flows.ts';
+export { graph, graphStatus, type GraphFileOptions, type GraphOptions } from './flows/graph/graph.ts';
+export type { GraphStatus } from './flows/graph/status.ts';
 export type { FlowStatus } from './flows/status.ts';
 export { audit, type AuditOptions } from './gate/audit.ts';
 export {

@@ -139,7 +139,7 @@ function changesNaming(guides: readonly GuideSection[], words: readonly string[]
   const mentions = words.map(mentionOf);
   const entries = guides.flatMap(({ path, release, heading, body }) =>
     (release === undefined ? [] : body.split(/\n(?=\n| {0,2}[-*+] )/))
-      .filter((entry) => mentions.some((mention) => mention.test(entry)))
+      .filter((entry) => mentions.some((mention) => mention.test(entry)) || namesByPrefix(entry, words))
       .map((entry) => ({
         origin: [path, release].filter(Boolean).join(', '),
         text: clip(entry.trim(), 500),
@@ -150,6 +150,11 @@ function changesNaming(guides: readonly GuideSection[], words: readonly string[]
     .toSorted((a, b) => Number(b.breaks) - Number(a.breaks))
     .slice(0, 4)
     .map(({ origin, text }) => ({ origin, text }));
+}
+
+/** As "removed the `safe*` functions" names `safeLoad`. */
+function namesByPrefix(entry: string, words: readonly string[]): boolean {
+  return (entry.match(/\w{3,40}(?=\*`)/g) ?? []).some((prefix) => words.some((word) => word.startsWith(prefix)));
 }
 
 /** The sections whose heading names a word, then those whose text does. */

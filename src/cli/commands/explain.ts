@@ -5,6 +5,7 @@ import { PLAN_ERRORS } from '../../delivery/plans/errors.ts';
 import { CAMPAIGN_ERRORS } from '../../campaigns/errors.ts';
 import { FLOW_ERRORS } from '../../flows/errors.ts';
 import { FORGE_ERRORS } from '../../forges/errors.ts';
+import { GRAPH_ERRORS } from '../../flows/graph/errors.ts';
 import { GATE_ERRORS } from '../../gate/errors.ts';
 import { GIT_ERRORS } from '../../git/errors.ts';
 import { ONBOARDING_ERRORS } from '../../onboarding/errors.ts';
@@ -31,6 +32,7 @@ const CATALOGUES: readonly ErrorCatalogue[] = [
   FORGE_ERRORS,
   GATE_ERRORS,
   GIT_ERRORS,
+  GRAPH_ERRORS,
   ONBOARDING_ERRORS,
   PLAN_ERRORS,
   ORACLE_ERRORS,

@@ -1,9 +1,17 @@
-import { Argument, type Command } from 'commander';
+import { Argument, Option, type Command } from 'commander';
 import type { Add } from '../context.ts';
-import { withAgentFlags } from '../flags.ts';
+import { parallelOption, reviewOption, withAgentFlags } from '../flags.ts';
 
 export function flowCommands(program: Command, add: Add): void {
   program.commandsGroup('Work in many steps:');
+  withAgentFlags(
+    add('graph <file>', 'reach objectives that need each other, as one change', () => import('../commands/graph.ts')),
+  )
+    .addOption(parallelOption())
+    .addOption(reviewOption())
+    .option('--base <ref>', 'start from this commit (default: HEAD, with nothing uncommitted)')
+    .option('--restart', 'forget what was done, and begin again')
+    .addOption(new Option('--status', 'check the file and show the table; run nothing').conflicts('restart'));
   const flow = program.command('flow').description('recurring work made of command, agent and human steps');
   const addToFlow = (name: 'run' | 'status' | 'check' | 'settle', summary: string): Command =>
     add(`${name} <file>`, summary, async () => ({ default: (await import('../commands/flow.ts'))[name] }), flow);
