@@ -2,6 +2,7 @@ import { IMPORT_STATEMENTS, importsIn } from '../verify/syntax/import-names.ts';
 import { field, find, isComment, lineOf, parts } from '../verify/syntax/nodes.ts';
 import { parse, type Node, type Parsed } from '../verify/syntax/parse.ts';
 import { readText, type InstalledPackage, type PackageFile } from './installed/package.ts';
+import { mentionOf } from './similarity.ts';
 
 const MAX_PARSED_FILES = 12;
 const MAX_SEARCHED_LENGTH = 32 * 1024 * 1024;
@@ -41,8 +42,8 @@ export async function declaredIn(
   { entries, code }: InstalledPackage,
   words: readonly string[],
 ): Promise<Declaration[]> {
-  const any = words.map((word) => word.replace(/\W/g, String.raw`\$&`)).join('|');
-  const mentions = new RegExp(String.raw`(?<![\w$])(${any})(?![\w$])`);
+  const mentions = words.map(mentionOf);
+  const any = mentions.map(({ source }) => source).join('|');
   const declares = new RegExp(
     String.raw`\b(class|def|function|interface|type|const|fn|struct|enum|trait|func|for|impl)[^\n(]{0,30} (${any})\b|\) (${any})\(`,
   );
@@ -50,7 +51,7 @@ export async function declaredIn(
   let searchedLength = 0;
   for (const file of words.length > 0 ? code.filter((other) => !entries.includes(other)) : []) {
     const text = await readText(file);
-    if (mentions.test(text)) (declares.test(text) ? likely : possible).push(file);
+    if (mentions.some((mention) => mention.test(text))) (declares.test(text) ? likely : possible).push(file);
     searchedLength += text.length;
     if (searchedLength > MAX_SEARCHED_LENGTH || likely.length >= MAX_PARSED_FILES) break;
   }
@@ -61,7 +62,8 @@ export async function declaredIn(
 /** The names that can be imported from the module that was asked for. */
 export async function exportedBy({ entries }: InstalledPackage): Promise<string[]> {
   const names = (await parseAll(entries)).flatMap((parsed) => {
-    const declared = declarationsIn(parsed).filter(({ owner, isPublic }) => isPublic && owner === undefined);
+    const namespace = /^export = (\w+)/m.exec(parsed.text)?.[1];
+    const declared = declarationsIn(parsed).filter(({ owner, isPublic }) => isPublic && owner === namespace);
     return [...passedOn(parsed), ...declared.map(({ name }) => name)];
   });
   return [...new Set(names)].filter((name) => /^[A-Za-z$]/.test(name));

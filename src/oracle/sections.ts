@@ -20,11 +20,15 @@ export function sectionsOf(text: string): Section[] {
   return sections.map((section) => ({ ...section, body: section.body.replace(/^\n+|\s+$/g, '') }));
 }
 
-/** A section's text with that of the sections below it. */
-export function withSubsections(sections: readonly Section[], section: Section): string {
+export function subsectionsOf(sections: readonly Section[], section: Section): Section[] {
   const rest = sections.slice(sections.indexOf(section) + 1);
   const end = rest.findIndex(({ level }) => level <= section.level);
-  const below = (end < 0 ? rest : rest.slice(0, end)).map(
+  return end < 0 ? rest : rest.slice(0, end);
+}
+
+/** A section's text with that of the sections below it. */
+export function withSubsections(sections: readonly Section[], section: Section): string {
+  const below = subsectionsOf(sections, section).map(
     ({ heading, level, body }) => `${'#'.repeat(level)} ${heading}\n\n${body}`,
   );
   return [section.body, ...below].join('\n\n').trim();

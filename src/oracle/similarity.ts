@@ -21,3 +21,8 @@ export function similarity(a: string, b: string): number {
   const byLetters = 1 - distance(left, right) / Math.max(left.length, right.length);
   return Math.max((2 * shared) / (stems.size + others.size), byLetters >= 0.7 ? byLetters : 0);
 }
+
+/** Matches an identifier where it stands as a whole. */
+export function mentionOf(word: string): RegExp {
+  return new RegExp(String.raw`(?<![\w$])${word.replace(/\W/g, String.raw`\$&`)}(?![\w$])`);
+}

@@ -41,8 +41,8 @@ export async function suspectsOf(shelf: Shelf, symptoms: readonly Symptom[]): Pr
   const sources = once(() => sourcesAround(shelf, symptoms));
   const suspects: Suspect[] = [];
   for (const symptom of symptoms) {
-    const { ecosystem, module, file } = symptom;
-    const installed = module && (await shelf.find(ecosystem, module, posix.dirname(file ?? '.')));
+    const { ecosystem, module, files } = symptom;
+    const installed = module && (await shelf.find(ecosystem, module, posix.dirname(files[0] ?? '.')));
     if (installed) suspects.push(suspect(installed, { ...symptom, name: symptom.name ?? lastPart(module, installed) }));
     // Rust names a module by the last word of its `use`.
     else if (!module || ecosystem === 'rust') {
@@ -70,7 +70,7 @@ function lastPart(module: string, { name }: InstalledPackage): string | undefine
 /** Reports carry no stack, so these stand in: the failing files, the changed ones, and what those import. */
 async function sourcesAround({ project, verifier, files }: Shelf, symptoms: readonly Symptom[]): Promise<Source[]> {
   const changes = await diffTrees(project.repo, verifier.visible.tree, files.tree);
-  const starts = [...symptoms.flatMap(({ file }) => file ?? []), ...changes.map(({ path }) => path)];
+  const starts = [...symptoms.flatMap((symptom) => symptom.files), ...changes.map(({ path }) => path)];
   const paths = new Set(starts.filter((path) => languageOf(path) && files.has(path)).slice(0, MAX_SOURCES / 2));
   const sources: Source[] = [];
   for (const path of paths) {
@@ -91,23 +91,29 @@ async function sourcesAround({ project, verifier, files }: Shelf, symptoms: read
 async function byUse(shelf: Shelf, sources: readonly Source[], symptom: Symptom): Promise<Suspect | undefined> {
   for (const source of sources) {
     for (const use of usesIn(source, symptom).slice(0, MAX_USES)) {
-      const imported = importBehind(use, source, symptom.member ? 0 : MAX_ASSIGNMENTS_FOLLOWED);
+      const { imported, value = '' } = importBehind(use, source, symptom.member ? 0 : MAX_ASSIGNMENTS_FOLLOWED) ?? {};
       const installed = imported && (await findImported(shelf, source, imported, symptom));
       if (!installed) continue;
       const words = use.match(/[\w$]+/g) ?? [];
       const called = words.length === 1 ? imported.name || imported.local : words.at(symptom.member ? -2 : -1);
-      return suspect(installed, { ...symptom, name: symptom.name === '__init__' ? symptom.name : called });
+      // JavaScript's errors name the variable, and its class is what documents it.
+      const made = value === use ? undefined : /^new (?:[\w$]+\.)*([\w$]+)/.exec(value)?.[1];
+      return suspect(installed, {
+        ...symptom,
+        owner: made ?? symptom.owner,
+        name: symptom.name === '__init__' ? symptom.name : called,
+      });
     }
   }
   return undefined;
 }
 
 /** The expressions that end in the name, or that are called with the argument. */
-function usesIn({ path, text, root }: Source, { owner, name, argument, member, file, line }: Symptom): string[] {
+function usesIn({ path, text, root }: Source, { owner, name, argument, member, files, line }: Symptom): string[] {
   const callee = (call: Node | undefined): string[] => (call?.firstNamedChild ? [call.firstNamedChild.text] : []);
   const word = (name === '__init__' ? owner : name) ?? argument ?? member;
   if (!word)
-    return path === file
+    return path === files[0]
       ? find(root, INVOCATIONS)
           .filter((call) => lineOf(call) === line)
           .flatMap(callee)
@@ -123,14 +129,23 @@ function usesIn({ path, text, root }: Source, { owner, name, argument, member, f
   return member ? uses.filter((use) => /^[\w$.]+$/.test(use)) : uses;
 }
 
-function importBehind(expression: string, source: Source, hops: number): Imported | undefined {
+/** The import that an expression goes back to, and the `value` in which it is named. */
+function importBehind(
+  expression: string,
+  source: Source,
+  hops: number,
+): { imported: Imported; value: string } | undefined {
+  const whole = (module: string): ReturnType<typeof importBehind> => ({
+    imported: { module, name: '', local: '' },
+    value: expression,
+  });
   const required = /^require\(["']([^"']+)/.exec(expression)?.[1];
-  if (required) return { module: required, name: '', local: '' };
+  if (required) return whole(required);
   const first = FIRST_NAME.exec(expression)?.[1];
   if (!first) return undefined;
   const imported = source.imports.find(({ local }) => local === first || local.startsWith(`${first}.`));
-  if (imported) return imported;
-  if (source.language === 'rust' && expression.startsWith(`${first}::`)) return { module: first, name: '', local: '' };
+  if (imported) return { imported, value: expression };
+  if (source.language === 'rust' && expression.startsWith(`${first}::`)) return whole(first);
   const variable = first.replace(/[$.]/g, String.raw`\$&`);
   const assigned = new RegExp(String.raw`(?<![\w$.])${variable}(?:, \w+)?(?:: [^=\n]{1,80})? *:?= *([^=>\s].*)`);
   const value = hops > 0 ? assigned.exec(source.text)?.[1] : undefined;

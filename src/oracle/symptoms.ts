@@ -15,7 +15,8 @@ export interface Symptom {
   readonly argument?: string | undefined;
   /** A member of `undefined`, which points at a package only where an import is read directly. */
   readonly member?: string | undefined;
-  readonly file: string | null;
+  /** Where it was met. `line` is in the first. */
+  readonly files: readonly string[];
   readonly line: number | null;
 }
 
@@ -23,6 +24,9 @@ const MAX_SYMPTOMS = 12;
 const MAX_FINDINGS = 200;
 const MAX_LINE_LENGTH = 500;
 const MAX_DETAIL_LENGTH = 20_000;
+
+/** A compiler names the place before its complaint or, like Rust’s, on the next line. */
+const PLACE = /^\s*(?:--> )?(?:\.\/)?(\w[^\s:(]*\.\w+)[:(](\d+)/;
 
 /** In the patterns, `<name>` is an identifier and `<module>` is a specifier; `"` is any quotes. */
 const PATTERNS: Readonly<Record<Ecosystem, readonly string[]>> = {
@@ -95,16 +99,25 @@ export function symptomsOf(findings: readonly Finding[]): Symptom[] {
   const found = new Map<string, Symptom>();
   const failures = findings.filter(({ severity }) => severity !== 'note').slice(0, MAX_FINDINGS);
   for (const { file, line, message, detail = '' } of failures) {
-    for (const text of plainText(`${message}\n${detail.slice(-MAX_DETAIL_LENGTH)}`).split('\n')) {
-      const words = read(text.slice(0, MAX_LINE_LENGTH));
-      const key = JSON.stringify([words, words && Object.keys(words).length === 1 && [file, line]]);
-      if (words && !found.has(key)) found.set(key, { ...words, file, line });
+    const lines = plainText(`${message}\n${detail.slice(-MAX_DETAIL_LENGTH)}`)
+      .split('\n')
+      .map((text) => text.slice(0, MAX_LINE_LENGTH));
+    for (const [index, text] of lines.entries()) {
+      const words = read(text);
+      if (!words) continue;
+      const [, named, number] = PLACE.exec(text) ?? PLACE.exec(lines[index + 1] ?? '') ?? [];
+      const place = {
+        files: [named, file].filter((path) => typeof path === 'string'),
+        line: named ? Number(number) : line,
+      };
+      const key = JSON.stringify([words, Object.keys(words).length === 1 && place]);
+      if (!found.has(key)) found.set(key, { ...words, ...place });
     }
   }
   return [...found.values()].slice(0, MAX_SYMPTOMS);
 }
 
-function read(line: string): Omit<Symptom, 'file' | 'line'> | undefined {
+function read(line: string): Omit<Symptom, 'files' | 'line'> | undefined {
   for (const { ecosystem, expression } of MATCHERS) {
     const match = expression.exec(line);
     if (!match) continue;

@@ -73,7 +73,7 @@ function subpathsOf({ exports }: PackageJson): Record<string, unknown> {
 function entryOf(manifest: PackageJson, subpath: string, code: readonly PackageFile[]): PackageFile | undefined {
   const exported = JSON.stringify(subpathsOf(manifest)[subpath ? `./${subpath}` : '.'] ?? '').match(/\.\/[^"]+/g) ?? [];
   const { types, typings, main } = fieldsOf(manifest);
-  return fileAt([...exported, ...(subpath ? [subpath] : [types, typings, main, 'index'])], code);
+  return fileAt(subpath ? [...exported, subpath] : [types, typings, ...exported, main, 'index'], code);
 }
 
 function fileAt(paths: readonly (string | undefined)[], code: readonly PackageFile[]): PackageFile | undefined {

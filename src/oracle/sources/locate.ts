@@ -1,9 +1,9 @@
-import { withSubsections, type Section } from '../sections.ts';
+import { subsectionsOf, withSubsections, type Section } from '../sections.ts';
 import { similarity, wordsOf } from '../similarity.ts';
 import type { Expectation } from './file.ts';
 
 const MIN_SIMILARITY = 0.5;
-const MAX_HEADINGS = 2000;
+const MAX_HEADINGS = 1000;
 
 export type Located =
   | { readonly kind: 'found'; readonly section: Section; readonly text: string }
@@ -56,7 +56,7 @@ export function locate(
   }
   // A section holds the text of those below it, so only the innermost count.
   const [only, other] = fitting.filter(
-    ({ text }, index) => !fitting[index + 1] || !text.includes(fitting[index + 1]?.text ?? ''),
+    ({ section }) => !subsectionsOf(sections, section).some((inner) => fitting.some((fit) => fit.section === inner)),
   );
   if (only && !other && expect.contains.length > 0)
     return {

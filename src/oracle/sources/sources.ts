@@ -1,6 +1,7 @@
 import { firstLine } from '../../base/text.ts';
 import type { Project } from '../../project/project.ts';
-import { excerptFrom, sectionsAbout, type Excerpt } from '../excerpts.ts';
+import { excerptFrom, sectionsAbout } from '../guides.ts';
+import type { Excerpt } from '../present.ts';
 import { sectionsOf, withSubsections, type Section } from '../sections.ts';
 import { addressOf, parseSources, type Source } from './file.ts';
 import { sectionsOfHtml } from './html.ts';
@@ -9,6 +10,7 @@ import { fetchPage } from './pages.ts';
 import { repairDiff, type Repair } from './repair.ts';
 
 const MAX_SOURCES = 5;
+const MAX_SECTION_LENGTH = 2500;
 
 export interface SourceQuestion {
   readonly project: Project;
@@ -75,7 +77,7 @@ async function read({ project, file, version, words, refresh }: SourceQuestion, 
   }
   if (source.sections.length > 0)
     return {
-      excerpts: chosen.map((section) => excerptFrom({ ...section, path: origin }, words, 2500)),
+      excerpts: chosen.map((section) => excerptFrom({ ...section, path: origin }, words, MAX_SECTION_LENGTH)),
       problems,
       repairs,
     };
