@@ -4,7 +4,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inTools } from '../../scripts/install.mjs';
-import { docs } from '../../src/index.ts';
+import { docs, run } from '../../src/index.ts';
 import { defineTask } from '../../src/project/task.ts';
 import { briefed } from '../oracle/support.js';
 import { makeRepo, writeFiles } from '../support/repos.js';
@@ -53,6 +53,13 @@ test.each([
   expect(await briefed(withPackages('before', file, source), { task })).toBe('');
   const text = await briefed(withPackages('after', file, source), { task });
   for (const words of wanted) expect(text).toContain(words);
+});
+
+test('in a run, an agent that only follows its briefing gets from the old API to the new', async () => {
+  const { root, env } = withPackages('after', 'a.js', "require('js-yaml').safeLoad('a: 1');");
+  const command = "grep -q '^> .*removed .safe.* functions. Use .load' && sed -i s/safeLoad/load/ src/a.js";
+  const result = await run({ repo: root, env, agent: { command }, maxAttempts: 1 });
+  expect(result.outcome).toBe('green');
 });
 
 test('the documentation is that of the version installed', async () => {

@@ -35,6 +35,15 @@ test('a test that is not on the base is reported with its node’s line, before 
   expect(repo.git('for-each-ref', 'refs/ratchet/runs')).toBe('');
 });
 
+test('a graph that could not start takes up the policy that is committed to mend that', async () => {
+  const policy = (agent) => ({ 'ratchet.yaml': `checks: { test: node --test }\nagent: ${agent}\n` });
+  const repo = graphRepo(['a'], [nodeOf('a')], policy('no-such-agent'));
+  const go = () => repo.go('', { agent: undefined, maxAttempts: 1 });
+  await expect(go()).rejects.toThrow('no-such-agent');
+  repo.commit(policy('{ command: "true" }'));
+  expect(await go()).toMatchObject({ state: 'incomplete', attempts: 1 });
+});
+
 test('an agent’s word fulfils nothing, and a failed node blocks its successors', async () => {
   const repo = graphRepo(['a', 'b'], [nodeOf('a'), nodeOf('b', { needs: 'a' })]);
   const result = await repo.go('echo "All tests pass." | tee "$RATCHET_OUTBOX/summary.md"', { maxAttempts: 1 });

@@ -27,6 +27,7 @@ const NEXT_BY_STATE: Readonly<Partial<Record<GraphStatus['state'], string>>> = {
 
 export function showGraphProgress(status: StatusLine): (progress: GraphProgress) => void {
   const showRun = showProgress(status);
+  const unpriced = new Set<string>();
   let isWhole = false;
   return (progress) => {
     switch (progress.kind) {
@@ -40,6 +41,9 @@ export function showGraphProgress(status: StatusLine): (progress: GraphProgress)
       case 'whole':
         isWhole = true;
         return status.show('verifying the whole against the base');
+      case 'unpriced':
+        if (!unpriced.has(progress.agent)) showRun(progress);
+        return void unpriced.add(progress.agent);
       case 'started':
         return isWhole ? undefined : status.print(`  run ${progress.run} with ${progress.agent}`);
       default:
@@ -53,7 +57,7 @@ export function renderGraph(status: GraphStatus): string {
   const fulfilled = nodes.filter((node) => node.state === 'fulfilled').length;
   const cost = [counted(attempts, 'attempt'), duration(spend.ms), describeUsage(spend)].filter(Boolean).join(' · ');
   return [
-    verdict && `\n${renderVerdict(verdict)}`,
+    verdict && `\nThe fulfilled nodes, as one change:\n\n${renderVerdict(verdict)}`,
     table(['  NODE', 'STATE', 'ATTEMPTS', 'LAST RUN', ''], nodes.map(rowOf)),
     ...nodes.flatMap(({ id, state: own, reason }) =>
       own === 'failed' && reason && reason !== firstLine(reason, MAX_CELL_LENGTH)
@@ -79,11 +83,15 @@ function rowOf({ id, state, attempts, escalated, reason, blocked_by, needs, runs
   ];
 }
 
-function gateLines({ state, commit, verdict, decision }: GraphStatus): string | false {
+function gateLines({ state, run, commit, verdict, decision }: GraphStatus): string | false {
   if (!commit || !verdict) return state === 'complete' && !verdict && 'There is nothing to change.';
   const named = `Commit ${commit.slice(0, 12)}`;
   if (decision) return `${named} was ${decision}.`;
-  const next = ['ratchet diff', ...(passes(verdict.outcome) ? ['ratchet approve'] : []), 'ratchet reject --reason "…"'];
+  const next = [
+    `ratchet diff ${run}`,
+    ...(passes(verdict.outcome) ? [`ratchet approve ${run}`] : []),
+    `ratchet reject ${run} --reason "…"`,
+  ];
   const holds = state === 'complete' ? '' : ', with the fulfilled nodes only,';
   return `${named}${holds} waits at the gate:\n${next.map((line) => `  ${paint('cyan', line)}`).join('\n')}`;
 }

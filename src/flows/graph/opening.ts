@@ -18,7 +18,7 @@ export async function isOver(repo: Repository, { offer, base }: GraphState, head
   return isDecided || !(await isAncestor(repo, base.id, head.id));
 }
 
-/** What starts the work: a new pass on `head`, or another try at the nodes that an ended pass left. */
+/** What starts the work: a new pass on `head`, or another try at the nodes that are left. An open run keeps its base. */
 export async function openingEvents(
   repo: Repository,
   graph: Graph,
@@ -28,9 +28,10 @@ export async function openingEvents(
   if (!state) return [{ type: 'based', base: head, work: head }];
   const isComplete = nodesThat('fulfilled', state, graph.nodes).length === graph.nodes.length;
   const hasWork = state.work.tree !== state.base.tree;
-  if (!state.hasEnded || (isComplete && hasWork)) return [];
-  if (head.id === state.base.id) return [{ type: 'retried' }];
-  // What was committed since may be what a failed node lacked: a mended test, or a dependency.
+  const isInRun = state.open !== undefined && (await readRun(repo, state.open.run)) !== undefined;
+  if (isInRun || (isComplete && hasWork)) return [];
+  if (head.id === state.base.id) return state.hasEnded ? [{ type: 'retried' }] : [];
+  // What was committed since may be what a failed node lacked: a mended test, a dependency or an agent.
   const merged = await mergeCommits(repo, head.id, state.work.id);
   if ('problem' in merged) {
     const message = `the branch has moved, and conflicts with the graph’s work in ${merged.problem}`;
