@@ -8,6 +8,23 @@ export { improve, resumeCampaign, type ImproveOptions } from './campaigns/improv
 export { installSchedule, type InstallScheduleOptions } from './campaigns/schedule/install.ts';
 export { auditSchedule, runSchedule, type RunScheduleOptions } from './campaigns/schedule/schedule.ts';
 export type { CampaignProgress } from './campaigns/sitting.ts';
+export {
+  next,
+  release,
+  submit,
+  type Assignment,
+  type Next,
+  type NextOptions,
+  type SubmitOptions,
+  type Submitted,
+} from './delivery/by-hand.ts';
+export { metrics, type Metrics } from './delivery/metrics.ts';
+export { approveItem, rejectItem, retryItem, type ApproveItemOptions, type ItemOptions } from './delivery/review.ts';
+export { itemDetail, status, type ItemDetail, type ItemStatus, type QueueStatus } from './delivery/status.ts';
+export { sync, type SyncOptions, type Synced } from './delivery/sync.ts';
+export { watch, type WatchEvent, type WatchOptions } from './delivery/watch.ts';
+export type { Worked } from './delivery/work/hand-off.ts';
+export { work, type WorkEvent, type WorkOptions, type WorkResult } from './delivery/work/work.ts';
 export { flowStatus, runFlow, settleFlow, type FlowOptions, type RunFlowOptions } from './flows/flows.ts';
 export { graph, graphStatus, type GraphFileOptions, type GraphOptions } from './flows/graph/graph.ts';
 export type { GraphStatus } from './flows/graph/status.ts';

@@ -5,6 +5,7 @@ import { consoleCommands } from './groups/console.ts';
 import { flowCommands } from './groups/flows.ts';
 import { mainCommands } from './groups/main.ts';
 import { moreCommands } from './groups/more.ts';
+import { queueCommands } from './groups/queue.ts';
 import { runCommands } from './groups/runs.ts';
 import { setUpCommands } from './groups/set-up.ts';
 
@@ -16,6 +17,7 @@ const GROUPS = [
   setUpCommands,
   consoleCommands,
   runCommands,
+  queueCommands,
   flowCommands,
   campaignCommands,
   moreCommands,

@@ -1,5 +1,5 @@
 import { plainText } from '../base/text.ts';
-import type { Finding } from '../verify/finding.ts';
+import { placedMessage, type Finding } from '../verify/finding.ts';
 import type { Outcome, Stage, VerdictData } from '../verify/verdict.ts';
 import { COLOURS, duration, indent, type Paint } from './style.ts';
 
@@ -64,8 +64,8 @@ export function describeOutcome({ outcome, score, cached, sandbox }: VerdictData
   return `${paint('bold', paint(COLOURS[outcome], outcome))}: ${MEANINGS[outcome]} (${facts})`;
 }
 
-export function describeFinding({ file, line, message }: Finding): string {
-  return plainText(`${file ? `${file}${line ? `:${line}` : ''}: ` : ''}${message}`);
+export function describeFinding(finding: Finding): string {
+  return plainText(placedMessage(finding));
 }
 
 function renderFinding(finding: Finding, withDetail: boolean, paint: Paint): string {

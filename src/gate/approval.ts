@@ -1,5 +1,5 @@
 import { userIdentity } from '../git/commits.ts';
-import { resolveCommit } from '../git/revisions.ts';
+import { isAncestor, resolveCommit } from '../git/revisions.ts';
 import type { Project } from '../project/project.ts';
 import { receiptError } from '../receipts/errors.ts';
 import type { RunState } from '../search/state.ts';
@@ -33,12 +33,22 @@ export async function whoDecides({ repo, host }: Project): Promise<string> {
   return (await userIdentity(repo)) ?? host.env['USER'] ?? 'unknown';
 }
 
-/** `named` is the commit that the person saw, where they say. */
-export async function grantApproval(project: Project, run: RunState, named: string | undefined): Promise<Approval> {
-  const { commit, verdict } = parkedIn(run);
-  if (named !== undefined && (named.length < 7 || !commit.startsWith(named))) {
-    throw gateError('other-commit', `the gate holds ${commit}, not ${named}`, 'look at it again with `ratchet diff`');
-  }
+export interface Approved {
+  /** The commit that the person saw. The approval fails if the gate holds another. */
+  readonly commit?: string | undefined;
+  /** A pull request's head, to land in place of the parked commit. It must have the graded tree, on the same base. */
+  readonly head?: string | undefined;
+}
+
+export function refuseOtherCommit(commit: string, named: string | undefined): void {
+  if (named === undefined || (named.length >= 7 && commit.startsWith(named))) return;
+  throw gateError('other-commit', `the gate holds ${commit}, not ${named}`, 'look at it again with `ratchet diff`');
+}
+
+export async function grantApproval(project: Project, run: RunState, approved: Approved): Promise<Approval> {
+  const { commit: parked, verdict } = parkedIn(run);
+  const commit = approved.head ?? parked;
+  refuseOtherCommit(commit, approved.commit);
   if (!passes(verdict.outcome)) {
     throw gateError(
       'not-approvable',
@@ -54,7 +64,9 @@ export async function grantApproval(project: Project, run: RunState, named: stri
   const isGraded = claims.some(
     (claim) => claim.tree === tree && claim.base === run.base.id && claim.outcome === verdict.outcome,
   );
-  if (fault || !isGraded || claims.at(-1)?.commit !== commit) {
+  const isSealed = [parked, commit].includes(claims.at(-1)?.commit ?? '');
+  const isOnBase = commit === parked || (await isAncestor(project.repo, run.base.id, commit));
+  if (fault || !isGraded || !isSealed || !isOnBase) {
     const message = `the receipts of run ${run.id} do not hold: ${fault?.message ?? 'none vouches for this commit'}`;
     throw receiptError('broken-chain', message, 'see `ratchet audit`; nothing lands from this run, so start another');
   }

@@ -1,12 +1,12 @@
 import { patchBetween, statBetween } from '../git/diffs.ts';
-import { openProject, type ProjectOptions } from '../project/project.ts';
+import { openProject, type Project, type ProjectOptions } from '../project/project.ts';
 import { keptCommit, nodeNamed } from '../search/nodes.ts';
 import type { Decision, RunState } from '../search/state.ts';
 import { findRun, ownRun, type OwnedRun } from '../search/store.ts';
 import type { StageName, VerdictData } from '../verify/verdict.ts';
-import { grantApproval, parkedIn, whoDecides } from './approval.ts';
+import { grantApproval, parkedIn, whoDecides, type Approved } from './approval.ts';
 import { gateError } from './errors.ts';
-import { land, type Landing } from './land.ts';
+import { land, type LandOptions, type Landing } from './land.ts';
 
 export interface GateOptions extends ProjectOptions {
   /** Defaults to the latest. */
@@ -54,11 +54,15 @@ export async function diff(options: GateOptions = {}): Promise<Parked> {
 export async function approve(options: ApproveOptions = {}): Promise<Decided & Landing> {
   const project = await openProject(options);
   const { id } = await findRun(project.repo, options.run);
+  return approveRun(project, id, { commit: options.commit, onStage: options.onStage });
+}
+
+export function approveRun(project: Project, id: string, options: Approved & LandOptions): Promise<Decided & Landing> {
   return ownRun(project, id, async (run) => {
     const state = run.state();
     refuseOtherDecision(state, 'approved');
-    const approval = await grantApproval(project, state, options.commit);
-    const landing = await land(project, run, approval, options.onStage);
+    const approval = await grantApproval(project, state, options);
+    const landing = await land(project, run, approval, options);
     if (!state.decision)
       await record(run, approval.commit, { decision: 'approved', by: approval.by, landed: landing.landed });
     return { run: id, commit: approval.commit, decision: 'approved', ...landing };

@@ -1,6 +1,6 @@
-import { advanceBranch, commitAsUser } from '../git/commits.ts';
+import { commitAsUser } from '../git/commits.ts';
 import { mergeCommits } from '../git/diffs.ts';
-import { currentBranch, findCommit, isAncestor, type Commit } from '../git/revisions.ts';
+import { currentBranch, isAncestor, type Commit } from '../git/revisions.ts';
 import type { Project } from '../project/project.ts';
 import { performEffect } from '../runtime/effects.ts';
 import type { OwnedRun } from '../search/store.ts';
@@ -8,6 +8,7 @@ import type { Finding } from '../verify/finding.ts';
 import { passes, type StageName } from '../verify/verdict.ts';
 import { openVerifier } from '../verify/verifier.ts';
 import type { Approval } from './approval.ts';
+import { ownBranch, type Destination } from './destinations.ts';
 import { gateError } from './errors.ts';
 
 export interface Landing {
@@ -17,19 +18,25 @@ export interface Landing {
   readonly landed: string;
 }
 
+export interface LandOptions {
+  /** Defaults to the branch that the run started from. */
+  readonly destination?: Destination | undefined;
+  readonly onStage?: ((stage: StageName) => void) | undefined;
+}
+
 /** The only code that moves a user's branch. */
 export async function land(
   project: Project,
   run: OwnedRun,
   approval: Approval,
-  onStage?: (stage: StageName) => void,
+  { destination, onStage }: LandOptions,
 ): Promise<Landing> {
   const { repo } = project;
   const { base, branch } = run.state();
-  const ref = branch ?? (await currentBranch(repo)) ?? 'HEAD';
-  const name = ref.replace('refs/heads/', '');
-  const hasLanded = (): Promise<boolean> => isAncestor(repo, approval.commit, ref);
-  const tip = await findCommit(repo, ref);
+  const onto = destination ?? ownBranch(repo, branch ?? (await currentBranch(repo)) ?? 'HEAD');
+  const { name } = onto;
+  const hasLanded = async (): Promise<boolean> => isAncestor(repo, approval.commit, (await onto.tip())?.id ?? base.id);
+  const tip = await onto.tip();
   if (!tip || !(await isAncestor(repo, base.id, tip.id))) {
     const message = tip
       ? `${name} no longer holds the run’s base ${base.id.slice(0, 12)}`
@@ -48,15 +55,11 @@ export async function land(
     // Each try has seen for itself that the commit is absent, so an earlier one does not stand in for it.
     key: `land ${to} ${run.journal.records.length}`,
     observe: async () => ((await hasLanded()) ? 'present' : 'absent'),
-    act: () => advanceBranch(repo, { ref, from: tip.id, to }),
+    act: () => onto.advance(tip.id, to),
     check: async () => ((await hasLanded()) ? undefined : `${name} does not hold the commit`),
   });
   if (outcome.status !== 'failed') return { branch: name, landed: to };
-  throw gateError(
-    'checkout-in-the-way',
-    `nothing landed on ${name}:\n${outcome.reason}`,
-    'finish, commit or stash your own work, then run `ratchet approve` again',
-  );
+  throw gateError('checkout-in-the-way', `nothing landed on ${name}:\n${outcome.reason}`, onto.remedy);
 }
 
 async function verifiedMerge(

@@ -77,11 +77,21 @@ export function applyPatch(repo: Repository, tree: string, patch: Buffer): Promi
 
 /** Merges two commits without touching any checkout. */
 export async function mergeCommits(repo: Repository, ours: string, theirs: string): Promise<Combined> {
+  const { tree, isClean, conflicts } = await mergeWithMarkers(repo, ours, theirs);
+  return isClean ? { tree } : { problem: conflicts.join(', ') };
+}
+
+/** The same, but it gives a tree also where files conflict, with markers in them. */
+export async function mergeWithMarkers(
+  repo: Repository,
+  ours: string,
+  theirs: string,
+): Promise<{ tree: string; isClean: boolean; conflicts: string[] }> {
   const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', ours, theirs];
   const merged = await tryGit(repo, args);
   const [tree, ...conflicts] = merged.stdout.toString().trim().split('\n');
   if (merged.status > 1 || !tree) throw gitFailure(args, merged);
-  return merged.status === 0 ? { tree } : { problem: conflicts.join(', ') };
+  return { tree, isClean: merged.status === 0, conflicts };
 }
 
 /** Those of the paths that `.gitattributes` in `tree` marks as generated. */

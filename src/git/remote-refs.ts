@@ -8,7 +8,7 @@ import type { Repository } from './repository.ts';
 
 /** No setting of the user's may add to what is sent or fetched. */
 const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
-const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--recurse-submodules=no', '--refmap='];
+export const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--recurse-submodules=no', '--refmap='];
 
 /** `origin`, or else the first remote. */
 export async function defaultRemote(repo: Repository): Promise<string | undefined> {
@@ -61,7 +61,7 @@ function pushArgs(remote: string, updates: readonly RefUpdate[]): string[] {
   return [...PUSH, updates.length > 1 ? '--atomic' : '--no-atomic', ...expectations, '--', remote, ...refspecs];
 }
 
-async function overNetwork(repo: Repository, args: readonly string[]): Promise<string> {
+export async function overNetwork(repo: Repository, args: readonly string[]): Promise<string> {
   const { status, stdout, stderr } = await tetheredGit(repo, args);
   if (status !== 0) throw gitFailure(args, { status, stdout: Buffer.from(stdout), stderr });
   return stdout;

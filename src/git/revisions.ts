@@ -39,6 +39,10 @@ export async function isAncestor(repo: Repository, ancestor: string, descendant:
   return (await tryGit(repo, ['merge-base', '--is-ancestor', ancestor, descendant])).status === 0;
 }
 
+export function mergeBase(repo: Repository, one: string, other: string): Promise<string | undefined> {
+  return gitAnswer(repo, ['merge-base', one, other]);
+}
+
 /** Where `head` left the default branch. In a repository with one line of work, that is `head` itself. */
 export async function forkPoint(repo: Repository, head: string): Promise<Commit> {
   const refs = await defaultBranchRefs(repo);

@@ -4,6 +4,7 @@ import { RUNNER_NAMES, type CheckSetting } from './checks.ts';
 import type { PolicyFile } from './policy.ts';
 import { dashboardKeys } from './sections/dashboard.ts';
 import { forgeKeys } from './sections/forge.ts';
+import { queueKeys } from './sections/queue.ts';
 import { scheduleKeys } from './sections/schedule.ts';
 import type { TaskFile } from './task.ts';
 import { amount, flag, listOf, mapping, oneOf, parseYaml, text } from './yaml.ts';
@@ -77,6 +78,7 @@ const metric = mapping({
 const policySchema: z.ZodType<PolicyFile> = mapping({
   ...sharedKeys,
   ...forgeKeys,
+  ...queueKeys,
   ...scheduleKeys,
   ...dashboardKeys,
   setup: text.optional(),

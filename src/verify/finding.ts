@@ -17,3 +17,8 @@ export interface Finding {
   /** Further lines: an assertion's text, or the end of a check's output. */
   readonly detail?: string;
 }
+
+/** The message, after its file and line. */
+export function placedMessage({ file, line, message }: Finding): string {
+  return `${file ? `${file}${line ? `:${line}` : ''}: ` : ''}${message}`;
+}

@@ -3,6 +3,7 @@ import { BASE_ERRORS, type ErrorCatalogue } from '../../base/errors.ts';
 import { likelyMeant } from '../../base/text.ts';
 import { PLAN_ERRORS } from '../../delivery/plans/errors.ts';
 import { CAMPAIGN_ERRORS } from '../../campaigns/errors.ts';
+import { QUEUE_ERRORS } from '../../delivery/errors.ts';
 import { FLOW_ERRORS } from '../../flows/errors.ts';
 import { FORGE_ERRORS } from '../../forges/errors.ts';
 import { GRAPH_ERRORS } from '../../flows/graph/errors.ts';
@@ -37,6 +38,7 @@ const CATALOGUES: readonly ErrorCatalogue[] = [
   PLAN_ERRORS,
   ORACLE_ERRORS,
   PROJECT_ERRORS,
+  QUEUE_ERRORS,
   RECEIPT_ERRORS,
   REDTEAM_ERRORS,
   RUNTIME_ERRORS,

@@ -14,15 +14,14 @@ export function mainCommands(program: Command, add: Add): void {
     .option('--base <ref>', 'start from this commit (default: HEAD, with nothing uncommitted)');
   withAgentFlags(runCommand).addOption(parallelOption()).addOption(reviewOption());
   add('diff [run|node]', 'show what waits at the gate, or what an attempt holds', () => import('../commands/diff.ts'));
-  add('approve [run]', 'land it on the branch that it started from', () => import('../commands/approve.ts')).option(
-    '--commit <id>',
-    'only if the gate holds this commit',
-  );
-  add('reject [run]', 'turn it down, and tell the next run why', () => import('../commands/reject.ts')).requiredOption(
-    '--reason <text>',
-    'what is wrong with it',
-    words,
-  );
+  add('approve [run|item]', 'land it on the branch that it started from', () => import('../commands/approve.ts'))
+    .option('--commit <id>', 'only if the gate holds this commit')
+    .addOption(sandboxOption());
+  add(
+    'reject [run|item]',
+    'turn it down, and tell the next run why',
+    () => import('../commands/reject.ts'),
+  ).requiredOption('--reason <text>', 'what is wrong with it', words);
   add('verify', 'grade a change, with no agent', () => import('../commands/verify.ts'))
     .option('--base <ref>', 'compare with this commit (default: the merge base with the default branch)')
     .addOption(new Option('--head <ref>', 'grade this commit (default: the working tree)').conflicts('diff'))

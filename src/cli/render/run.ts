@@ -11,7 +11,7 @@ import { describeUsage, duration, paint } from './style.ts';
 import { renderVerdict } from './verdict.ts';
 
 /** Shows a run as it goes. */
-export function showProgress(status: StatusLine): OnProgress {
+export function showProgress(status: Pick<StatusLine, 'show' | 'print' | 'paint' | 'spend'>): OnProgress {
   const blocked = new Set<string>();
   return (progress) => {
     switch (progress.kind) {
@@ -51,7 +51,7 @@ function nameOf(node: number): string {
   return node === 0 ? 'the start' : `attempt ${node}`;
 }
 
-function attemptLine(attempt: Attempt, isBest: boolean, status: StatusLine): string {
+function attemptLine(attempt: Attempt, isBest: boolean, status: Pick<StatusLine, 'paint'>): string {
   const { number, parent, ending } = attempt;
   const node = nodeOf(attempt, isBest);
   const place = `${guideOf(node)} attempt ${number}${parent === number - 1 ? '' : ` from ${parent}`}`;

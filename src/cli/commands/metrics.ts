@@ -1,0 +1,9 @@
+import { metrics } from '../../delivery/metrics.ts';
+import { EXIT, report, type Context } from '../context.ts';
+import { renderMetrics } from '../render/queue.ts';
+
+export default async function metricsCommand(context: Context): Promise<number> {
+  const result = await metrics(context);
+  report(context, result, () => renderMetrics(result));
+  return EXIT.ok;
+}

@@ -1,0 +1,158 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasErrorCode } from '../base/errors.ts';
+import type { CodeHost, Pull } from '../forges/ports.ts';
+import { refuseOtherCommit } from '../gate/approval.ts';
+import { hostBranch } from '../gate/destinations.ts';
+import { gateError } from '../gate/errors.ts';
+import { approveRun, reject, type ApproveOptions, type Decided } from '../gate/gate.ts';
+import type { Landing } from '../gate/land.ts';
+import { mergeBase } from '../git/revisions.ts';
+import { openProject, type ProjectOptions } from '../project/project.ts';
+import type { SandboxChoice } from '../sandbox/confinement.ts';
+import { offer } from '../search/run.ts';
+import { findRun, readRun } from '../search/store.ts';
+import { queueError } from './errors.ts';
+import { PLAN_FOLDER } from './plans/plan.ts';
+import { openQueue, type Queue } from './queue.ts';
+import { relabel, withClaim, type Claim } from './state/claim.ts';
+import { observe } from './state/observe.ts';
+import { isListed, reconcile, type Listed } from './state/reconcile.ts';
+import { assess } from './state/standing.ts';
+import { findStanding } from './status.ts';
+import { itemOfRun, runFor } from './work/job.ts';
+import { branchTip } from './work/start.ts';
+
+export interface ItemOptions extends ProjectOptions {
+  /** Its number, or its plan's name. */
+  readonly item: string;
+  /** The run that the person saw. The decision fails if the pull request shows another. */
+  readonly run?: string | undefined;
+}
+
+export interface ApproveItemOptions extends ItemOptions, Pick<ApproveOptions, 'commit' | 'onStage'> {
+  readonly sandbox?: SandboxChoice | undefined;
+}
+
+interface Named {
+  readonly item: number;
+  readonly slug: string;
+}
+
+/** The item that a name given to `approve` or `reject` stands for. Undefined for a run outside the queue. */
+export async function itemNamed(
+  options: ProjectOptions,
+  name: string | undefined,
+): Promise<Pick<ItemOptions, 'item' | 'run'> | undefined> {
+  // Some run's id is bound to start or end with any short number.
+  if (name !== undefined && /^(#\d+|\d{1,3})$/.test(name)) return { item: name };
+  const { repo } = await openProject(options);
+  try {
+    const { id } = await findRun(repo, name);
+    const item = itemOfRun(id);
+    return item === undefined ? undefined : { item, run: id };
+  } catch (error) {
+    const mayBePlan = name !== undefined && !/^\d{8}-\d{6}/.test(name) && existsSync(join(repo.root, PLAN_FOLDER));
+    if (!mayBePlan || !hasErrorCode(error, 'unknown-run')) throw error;
+    return { item: name };
+  }
+}
+
+/** Lands the head of an item's pull request on the local board, through the gate. */
+export async function approveItem(options: ApproveItemOptions): Promise<Named & Decided & Landing> {
+  return underReview(options, async (claim, pull, recordReview) => {
+    const { queue, line, owned } = claim;
+    const { commit: named, onStage } = options;
+    refuseOtherCommit(pull.head, named);
+    const run = (await ownRunOf(claim, pull)) ?? (await gradeAgain(claim, pull, options));
+    const destination = hostBranch(queue.project, queue.forge, line.branch, owned);
+    const decided = await approveRun(queue.project, run, { head: pull.head, destination, onStage });
+    await recordReview(pull.id, { decision: 'approved', body: '', commit: pull.head });
+    // The branch holds the commit now, so this merges nothing: it makes the host write that down.
+    await queue.forge.host.ensureMerged({ id: pull.id, head: pull.head });
+    return decided;
+  });
+}
+
+/** Asks for changes on the local board. The reason becomes the task of the next rework. */
+export async function rejectItem(
+  options: ItemOptions & { readonly reason: string },
+): Promise<Named & Omit<Decided, 'run'>> {
+  return underReview(options, async (claim, pull, recordReview) => {
+    const run = await ownRunOf(claim, pull);
+    if (run) await reject({ ...options, run });
+    await recordReview(pull.id, { decision: 'changes-requested', body: options.reason, commit: pull.head });
+    return { commit: pull.head, decision: 'rejected' as const };
+  });
+}
+
+/** Sends an item that needs a person back to work. It is the comment `@ratchet retry`, for any board. */
+export async function retryItem(options: ItemOptions & { readonly answer?: string | undefined }): Promise<Named> {
+  const queue = await openQueue(options);
+  const { item, order, state } = await listedAs(queue, options.item);
+  if (state !== 'needs-human')
+    throw queueError('not-waiting', `${order.slug} is ${state}, and needs no person`, 'see `ratchet status`');
+  await queue.forge.board.addComment(item.id, `@ratchet retry ${options.answer ?? ''}`.trim());
+  await showStates(queue);
+  return { item: item.id, slug: order.slug };
+}
+
+async function underReview<T extends object>(
+  options: ItemOptions,
+  decide: (claim: Claim, pull: Pull, recordReview: NonNullable<CodeHost['recordReview']>) => Promise<T>,
+): Promise<Named & T> {
+  const queue = await openQueue(options);
+  const { line, ...standing } = await listedAs(queue, options.item);
+  const { item, order, state, pull } = standing;
+  const recordReview = queue.forge.host.recordReview?.bind(queue.forge.host);
+  if (!recordReview) {
+    const hint = pull ? `decide on ${pull.url}` : 'decide on its pull request, once it has one';
+    throw queueError('review-on-host', `${order.slug} is reviewed on ${queue.forge.host.kind}`, hint);
+  }
+  const holds = (now: Listed): boolean =>
+    now.pull?.state === 'open' && now.state !== 'done' && now.state !== 'in-progress';
+  if (!holds(standing)) {
+    const code = state === 'in-progress' ? 'item-busy' : 'not-in-review';
+    throw queueError(code, `${order.slug} is ${state}, so there is nothing to decide`, 'see `ratchet status`');
+  }
+  const { offered } = standing.ledger;
+  if (options.run !== undefined && (offered?.run !== options.run || offered.commit !== pull?.head)) {
+    const message = `the pull request of ${order.slug} does not show the run ${options.run}`;
+    throw gateError('other-commit', message, `look at it with \`ratchet status ${item.id}\`, and name the item`);
+  }
+  const decided = await withClaim(queue, line, standing, { holds }, async (claim) =>
+    pull && pull.head === (await branchTip(claim)) ? decide(claim, pull, recordReview) : undefined,
+  );
+  if (!decided)
+    throw queueError('item-busy', `${order.slug} changed just now`, 'look at it again with `ratchet status`');
+  await showStates(queue);
+  return { item: item.id, slug: order.slug, ...decided };
+}
+
+async function listedAs(queue: Queue, name: string): Promise<Listed & Pick<Claim, 'line'>> {
+  const observed = await observe(queue);
+  const standing = findStanding(assess(observed, observed.line.rules, Date.now()), name);
+  if (isListed(standing)) return { ...standing, line: observed.line };
+  throw queueError('unknown-item', `${standing.order.slug} is not on the board`, 'run `ratchet sync`');
+}
+
+async function showStates(queue: Queue): Promise<void> {
+  const observed = await observe(queue);
+  const actions = reconcile(observed, observed.line.rules, Date.now());
+  await Promise.all(
+    actions.filter((action) => action.kind === 'show').map((action) => relabel(queue.forge.board, action)),
+  );
+}
+
+/** The run that graded the head, where it was made in this clone and nobody has turned it down. */
+async function ownRunOf({ queue, ledger: { offered } }: Claim, { head }: Pull): Promise<string | undefined> {
+  const run = offered?.commit === head ? await readRun(queue.project.repo, offered.run) : undefined;
+  return run?.decision?.decision === 'rejected' ? undefined : run?.id;
+}
+
+/** Another machine's word is no verdict here, and a person may have pushed since. */
+async function gradeAgain(claim: Claim, { head }: Pull, options: ApproveItemOptions): Promise<string> {
+  const { queue, line } = claim;
+  const base = (await mergeBase(queue.project.repo, head, line.base.id)) ?? line.base.id;
+  return (await offer({ ...runFor(claim), base, from: head, sandbox: options.sandbox })).run;
+}

@@ -1,0 +1,98 @@
+import { clip, plainText } from '../../base/text.ts';
+import type { Comment, Item, Pull, Review } from '../../forges/ports.ts';
+import { mergeCommits } from '../../git/diffs.ts';
+import { markerOf } from '../markers.ts';
+import { isWriter, type Line, type Queue } from '../queue.ts';
+import type { Ledger } from './ledger.ts';
+
+const MAX_TEXT_LENGTH = 8000;
+
+/** Something that was said about an item or its pull request, by a person with write access or by a check. */
+export interface Request {
+  /** The same on every reading. */
+  readonly key: string;
+  /** `comment` rides along with the next rework. Every other kind starts one, or for `retry`, new work. */
+  readonly kind: 'changes' | 'command' | 'check' | 'conflict' | 'comment' | 'retry';
+  readonly author: string;
+  readonly text: string;
+  readonly inline?: { readonly id: string; readonly place: string };
+}
+
+/** What was said on an open pull request, and how its checks stand. */
+export async function readFeedback(queue: Queue, { id, head }: Pull): Promise<Request[]> {
+  const { host } = queue.forge;
+  const [reviews, inline, comments, statuses] = await Promise.all([
+    host.reviews(id),
+    host.inlineComments(id),
+    host.comments(id),
+    host.statuses(head),
+  ]);
+  const said = [
+    ...reviews.flatMap((review, index) => fromReview(review, reviews.slice(index + 1))),
+    ...inline.flatMap((comment) => {
+      const place = `${comment.path}${comment.line ? `:${comment.line}` : ''}`;
+      return fromComment('inline', comment).map((request) => ({ ...request, inline: { id: comment.id, place } }));
+    }),
+    ...comments.flatMap((comment) => fromComment('comment', comment)),
+  ];
+  const checks = statuses
+    .filter(({ state }) => state === 'failure')
+    .map(({ name, description, url }): Request => {
+      const text = visible([description, url].filter(Boolean).join('\n'));
+      return { key: `check-${head}-${name}`, kind: 'check', author: name, text };
+    });
+  return [...(await byWriters(queue, 'host', said)), ...checks];
+}
+
+/** Git is asked, not the host, which answers late and in its own way. */
+export async function readConflict(queue: Queue, line: Line, pull: Pull, { offered }: Ledger): Promise<Request[]> {
+  const { forge, project, known } = queue;
+  if (offered?.commit === pull.head && offered.base === line.base.id) return [];
+  const key = `conflict-${pull.head}-${line.base.id}`;
+  const files = await known.conflicts.get(key, async () => {
+    const head = await forge.fetch(pull.headRef);
+    const merged = head === undefined ? undefined : await mergeCommits(project.repo, line.base.id, head);
+    return merged && 'problem' in merged ? merged.problem : undefined;
+  });
+  return files === undefined ? [] : [{ key, kind: 'conflict', author: line.branch, text: visible(files) }];
+}
+
+/** The comments on an item that send it back to work. */
+export async function readRetries(queue: Queue, { id }: Item): Promise<Request[]> {
+  const retries = (await queue.forge.board.comments(id)).flatMap(({ id: comment, author, body }): Request[] => {
+    const text = commandIn(body, 'retry');
+    return text === undefined ? [] : [{ key: `retry-${comment}`, kind: 'retry', author, text }];
+  });
+  return byWriters(queue, 'board', retries);
+}
+
+function fromReview({ id, author, decision, body }: Review, later: readonly Review[]): Request[] {
+  if (decision === 'commented') return fromComment('review', { id, author, body });
+  const isLifted = later.some((review) => review.author === author && review.decision === 'approved');
+  if (decision === 'approved' || isLifted) return [];
+  return [{ key: `review-${id}`, kind: 'changes', author, text: visible(body) }];
+}
+
+/** Ratchet's own comments are told by their marker, since a solo user and Ratchet have the same name. */
+function fromComment(origin: string, { id, author, body }: Pick<Comment, 'id' | 'author' | 'body'>): Request[] {
+  const command = commandIn(body, 'rework');
+  const text = command ?? visible(body);
+  if (markerOf(body) !== undefined || (command === undefined && text === '')) return [];
+  return [{ key: `${origin}-${id}`, kind: command === undefined ? 'comment' : 'command', author, text }];
+}
+
+/** What follows `@ratchet WORD` at the very start of a comment. */
+function commandIn(body: string, word: 'rework' | 'retry'): string | undefined {
+  return new RegExp(String.raw`^@ratchet[\s,:]+(?:please\s+)?${word}\b[\s,:.]*([^]*)$`, 'i').exec(visible(body))?.[1];
+}
+
+/** Nobody saw what an HTML comment hides. */
+function visible(markdown: string): string {
+  return clip(plainText(markdown.replace(/<!--[^]*?(-->|$)/g, '')).trim(), MAX_TEXT_LENGTH);
+}
+
+async function byWriters(queue: Queue, place: 'board' | 'host', requests: readonly Request[]): Promise<Request[]> {
+  const kept: Request[] = [];
+  for (const request of requests) if (await isWriter(queue, place, request.author)) kept.push(request);
+  return kept;
+}

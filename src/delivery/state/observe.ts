@@ -1,0 +1,120 @@
+import { remember } from '../../base/memo.ts';
+import type { Item, Pull } from '../../forges/ports.ts';
+import { branchOf, goneOrder, type Order } from '../orders.ts';
+import { readLine, type Line, type Queue } from '../queue.ts';
+import { LINE_LEASE, type Failure, type Measured } from './failures.ts';
+import { readConflict, readFeedback, readRetries, type Request } from './feedback.ts';
+import { readLeases, type Seen } from './leases.ts';
+import { BLANK_LEDGER, type Ledger } from './ledger.ts';
+import { BLANK_ROSTER, SYNC_LEASE, itemsByKey, type Roster } from './roster.ts';
+
+/** Hosts punish many requests at once. The local board answers all that wait with one look. */
+const READS_AT_ONCE = { hosted: 8, local: 64 };
+
+/** Every fact about one order. */
+export interface Entry {
+  readonly order: Order;
+  /** Undefined until `sync` makes it. */
+  readonly item: Item | undefined;
+  readonly lease: Pick<Seen, 'commit' | 'owner'> | undefined;
+  readonly ledger: Ledger;
+  readonly pull: Pull | undefined;
+  /** Those that have had no answer. */
+  readonly requests: readonly Request[];
+}
+
+export interface Observed {
+  readonly line: Line;
+  readonly entries: readonly Entry[];
+  readonly roster: Roster;
+  /** Empty also where no worker has measured this commit. */
+  readonly failures: readonly Failure[];
+}
+
+export interface Look {
+  /** Pays for a list of items in which absence can be trusted. */
+  readonly exact?: boolean;
+  /** Reads a pull request that shows no change at most once in each polling interval. */
+  readonly isHasty?: boolean;
+  /** The key of the order whose lease the caller holds. It is seen as free, and read in full. */
+  readonly own?: string;
+}
+
+export function itemLease({ key }: Pick<Order, 'key'>): string {
+  return `items/${key}`;
+}
+
+/**
+ * Reads, and writes nothing. The order matters: a free lease implies that its pull request can be seen, and a merged
+ * pull request that the default branch holds it.
+ */
+export async function observe(queue: Queue, look: Look = {}): Promise<Observed> {
+  const { board, host } = queue.forge;
+  const leases = await readLeases(queue);
+  const [items, pulls] = await Promise.all([board.items({ exact: look.exact }), host.pulls()]);
+  const line = await readLine(queue);
+  const roster = (leases.get(SYNC_LEASE)?.data as Roster | undefined) ?? BLANK_ROSTER;
+  const itemOf = await itemsByKey(queue, roster, items);
+  const pullsOf = new Map<string, Pull[]>();
+  for (const pull of pulls) if (!pull.isFork) remember(pullsOf, pull.branch, () => []).push(pull);
+
+  const entries: Entry[] = [];
+  const orders = withGone(line.orders, itemOf, roster);
+  const batch = READS_AT_ONCE[host.kind === 'local' ? 'local' : 'hosted'];
+  for (let start = 0; start < orders.length; start += batch) {
+    const reading = orders.slice(start, start + batch).map(async (order): Promise<Entry> => {
+      const isOwn = order.key === look.own;
+      const seen = leases.get(itemLease(order));
+      const ledger = (seen?.data as Ledger | undefined) ?? BLANK_LEDGER;
+      const listed = itemOf.get(order.key);
+      const item = isOwn && listed ? await board.item(listed.id) : listed;
+      const pull = await pullOf(queue, pullsOf.get(branchOf(order)) ?? [], order, ledger, isOwn);
+      const facts = { order, item, ledger, pull, lease: seen && { ...seen, owner: isOwn ? undefined : seen.owner } };
+      const requests = await requestsOn(queue, line, facts, look.isHasty && !isOwn ? line.rules.pollMs : 0);
+      return { ...facts, requests: requests.filter(({ key }) => !ledger.answered.includes(key)) };
+    });
+    entries.push(...(await Promise.all(reading)));
+  }
+  const measured = leases.get(LINE_LEASE)?.data as Measured | undefined;
+  return { line, entries, roster, failures: measured?.tree === line.base.tree ? measured.failures : [] };
+}
+
+function withGone(orders: readonly Order[], itemOf: ReadonlyMap<string, Item>, roster: Roster): Order[] {
+  const keys = new Set(orders.map(({ key }) => key));
+  const gone = [...itemOf].filter(([key]) => !keys.has(key));
+  return [...orders, ...gone.map(([key, { title }]) => goneOrder(roster.items[key]?.slug ?? key, key, title))];
+}
+
+/** A list can lag, so the pull request that the ledger names is asked for where it is missing or must be exact. */
+async function pullOf(
+  { forge }: Queue,
+  listed: readonly Pull[],
+  order: Order,
+  { pull: id }: Ledger,
+  isExact: boolean,
+): Promise<Pull | undefined> {
+  const others = listed.filter((pull) => pull.id !== id);
+  const direct = id !== undefined && (isExact || others.length === listed.length) && (await forge.host.pull(id));
+  const pulls = direct && direct.branch === branchOf(order) ? [...others, direct] : listed;
+  const having = (wanted: Pull['state']): Pull[] =>
+    pulls.filter(({ state }) => state === wanted).toSorted((a, b) => a.id - b.id);
+  return having('merged')[0] ?? having('open')[0] ?? having('closed').at(-1);
+}
+
+async function requestsOn(
+  queue: Queue,
+  line: Line,
+  { order, item, lease, ledger, pull }: Omit<Entry, 'requests'>,
+  maxAgeMs: number,
+): Promise<Request[]> {
+  if (item?.state !== 'open' || order.stage !== 'live' || lease?.owner || pull?.state === 'merged') return [];
+  const recent = (key: string, read: () => Promise<Request[]>): Promise<readonly Request[]> =>
+    queue.known.feedback.get(key, read, maxAgeMs);
+  const isOpen = pull?.state === 'open';
+  const lists = await Promise.all([
+    ledger.hold ? recent(`item ${item.id} ${item.updatedMs}`, () => readRetries(queue, item)) : [],
+    isOpen ? recent(`pull ${pull.id} ${pull.updatedMs} ${pull.head}`, () => readFeedback(queue, pull)) : [],
+    isOpen ? readConflict(queue, line, pull, ledger) : [],
+  ]);
+  return lists.flat();
+}

@@ -1,0 +1,121 @@
+import { clip, counted, firstLine, plainText } from '../../base/text.ts';
+import type { RunResult } from '../../search/run.ts';
+import { placedMessage } from '../../verify/finding.ts';
+import { composePlan } from '../plans/write.ts';
+import type { Claim } from '../state/claim.ts';
+import type { Request } from '../state/feedback.ts';
+
+const MAX_LISTED = 20;
+const MAX_WORDS_LENGTH = 6000;
+const MAX_PROPOSALS = 12;
+
+/** In a fence, an agent's words can close no item, mention nobody and pass for nothing that Ratchet says. */
+function fenced(text: string, maxLength = MAX_WORDS_LENGTH): string {
+  const shown = clip(plainText(text).trim(), maxLength);
+  const longest = Math.max(2, ...(shown.match(/`+/g) ?? []).map(({ length }) => length));
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}text\n${shown}\n${fence}`;
+}
+
+function code(text: string): string {
+  return `\`${firstLine(text.replaceAll('`', "'"), 300)}\``;
+}
+
+function section(title: string, text: string | false | null | undefined): string {
+  return text ? `### ${title}\n\n${text}` : '';
+}
+
+function list(lines: readonly string[], maxCount = MAX_LISTED): string {
+  const more = lines.length > maxCount ? [`and ${lines.length - maxCount} more`] : [];
+  return [...lines.slice(0, maxCount), ...more].map((line) => `- ${line}`).join('\n');
+}
+
+function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+/** What matters most comes first, since a host may take only so much. */
+export function pullBody({ queue, item, order, line }: Claim, result: RunResult, commit: string): string {
+  const { run, outcome, verdict, review, attempts, spend, summary, findings } = result;
+  const cost = [attempts > 0 && counted(attempts, 'attempt'), spend.usd !== undefined && `$${spend.usd.toFixed(2)}`];
+  const toJudge = (verdict?.findings ?? []).filter(({ severity }) => severity === 'review').map(placedMessage);
+  const stages = (verdict?.stages ?? []).map(
+    (stage) => `| ${stage.name} | ${stage.status} | ${code(stage.summary).replaceAll('|', '/')} |`,
+  );
+  const body = paragraphs(
+    queue.forge.closing(item.id),
+    order.risk === 'high' && '**High risk.** The plan asks for a close reading of every line.',
+    `**${outcome}** on ${commit}, against ${line.branch} at ${line.base.id.slice(0, 12)}. ${[`Run ${code(run)}`, ...cost].filter(Boolean).join(', ')}.`,
+    section('A person must judge', list([...toJudge, ...(review?.blocking ?? [])].map(code))),
+    section(
+      'Acceptance criteria',
+      list(
+        order.criteria.map((criterion) => `[ ] ${criterion}`),
+        100,
+      ),
+    ),
+    section('Proof: tests that went from failing to passing', list((verdict?.proof ?? []).map(code)) || 'None.'),
+    section('Verdict', ['| Stage | Status | |', '| --- | --- | --- |', ...stages].join('\n')),
+    section('In the agent’s words', summary && fenced(summary)),
+    section('The agent noticed, and left', findings.length > 0 && fenced(findings.join('\n\n'))),
+  );
+  return clip(body, queue.forge.host.maxBodyLength);
+}
+
+export interface Reworked {
+  readonly commit: string;
+  readonly isChanged: boolean;
+  readonly outcome: string;
+}
+
+export function replyText({ commit, isChanged, outcome }: Reworked, words: string | null | undefined): string {
+  const fact = isChanged
+    ? `Reworked in ${commit}, which is ${outcome}.`
+    : `Nothing was changed. The head is still ${commit}.`;
+  return paragraphs(fact, !!words && `In the agent’s words:\n\n${fenced(words)}`);
+}
+
+/** One comment for all that has no conversation of its own. */
+export function answerText(
+  reworked: Reworked,
+  answers: readonly (Request & { words?: string | undefined })[],
+  summary: string | null,
+): string {
+  const each = answers.map(({ kind, author, text, words }) => {
+    const asked = kind === 'check' ? `the check ${code(author)}` : kind === 'conflict' ? 'the conflict' : code(author);
+    return paragraphs(`To ${asked}${text ? `: ${code(text)}` : ''}`, !!words && fenced(words, 1000));
+  });
+  return paragraphs(replyText(reworked, summary), ...each);
+}
+
+export function returnText(reason: string, run: string): string {
+  return paragraphs(
+    `Run ${code(run)} offers nothing for review, and the item is back in the queue with its commits.`,
+    fenced(reason),
+  );
+}
+
+export function holdText({ item }: Claim, reason: string, more?: string): string {
+  const ways = `Change the plan, or comment \`@ratchet retry\` with your answer after it (\`ratchet retry ${item.id}\` does that).`;
+  return paragraphs('This needs a person.', more ?? fenced(reason), ways);
+}
+
+/** The agent's split as plan files, for a person to commit. */
+export function proposalText({ order, line }: Claim, split: string): string {
+  const paths = [...line.files.entries.keys()];
+  const parts = split.split(/^(?=# \S)/m).filter((part) => part.startsWith('# '));
+  const proposals =
+    parts.length > 0
+      ? parts
+      : [...split.matchAll(/^(?:[-*]|\d+[.)]) +(?:\[ \] )?(.+)$/gm)].map(([, title]) => `# ${title}`);
+  const plans = proposals.slice(0, MAX_PROPOSALS).map((part) => {
+    const [heading = '', ...body] = part.split('\n');
+    const { priority, blockedBy } = order;
+    const plan = composePlan({ title: heading.slice(2), body: body.join('\n'), priority, blockedBy }, paths);
+    paths.push(plan.file);
+    return paragraphs(code(plan.file), fenced(plan.text, 4000));
+  });
+  const lead =
+    'The agent finds the task too big, and proposes smaller plans. Commit those that you want in place of this one.';
+  return paragraphs(lead, ...(plans.length > 0 ? plans : [fenced(split)]));
+}
