@@ -35,7 +35,19 @@ export async function makePass(sitting: Sitting): Promise<void> {
   await series.journal.append({ type: 'began', run: id });
   sitting.report({ kind: 'pass', number: campaign.passes.length + 1 });
   const work = { id, task: passTask(campaign), base: tip.id, branch: series.ref, firstAttempt: campaign.turns + 1 };
-  await run({ ...live, ...work, agent, reviewer, parallel, strategy, sandbox, settled, budget, context });
+  await run({
+    ...live,
+    ...work,
+    partOf: 'a campaign',
+    agent,
+    reviewer,
+    parallel,
+    strategy,
+    sandbox,
+    settled,
+    budget,
+    context,
+  });
   await settlePass(sitting, await findRun(project.repo, id));
 }
 

@@ -61,6 +61,10 @@ export function approveRun(project: Project, id: string, options: Approved & Lan
   return ownRun(project, id, async (run) => {
     const state = run.state();
     refuseOtherDecision(state, 'approved');
+    if (state.partOf) {
+      const hint = 'decide on the whole, which `ratchet runs` or `ratchet status` shows once it is ready';
+      throw gateError('nothing-at-gate', `the run ${id} is only a part of ${state.partOf}`, hint);
+    }
     const approval = await grantApproval(project, state, options);
     const landing = await land(project, run, approval, options);
     if (!state.decision)

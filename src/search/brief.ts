@@ -5,6 +5,7 @@ import { withoutHeldOut } from '../verify/held-out/held-out.ts';
 import { writeBriefing, type BriefingFacts } from './briefing.ts';
 import { loadPrompt } from './prompts.ts';
 import type { Search } from './search.ts';
+import { isPruned } from './standing.ts';
 import { attemptNumbered, commitAt, type Position } from './state.ts';
 
 /** Gathers what the children of `parentNumber` are told. */
@@ -20,10 +21,16 @@ export async function brief(search: Search, parentNumber: number): Promise<(fork
     String(await patchBetween(repo, await visibleTree(attempt.parent), await visibleTree(attempt.number)));
   const tree = await visibleTree(parentNumber);
   const findings = (parent?.verdict ?? state.rootVerdict)?.findings ?? [];
+  // A wrong call often breaks the build, and that attempt is pruned.
+  const pruned = last && isPruned(last) && last.verdict.outcome !== 'cheated' ? last : undefined;
+  const asked = {
+    tree: pruned ? await visibleTree(pruned.number) : tree,
+    findings: [...(pruned?.verdict.findings ?? []), ...findings],
+  };
   const [procedure, memory, docs, workSoFar, setAside] = await Promise.all([
     loadPrompt(verifier.visible, 'attempt'),
     memorySections(verifier.visible),
-    docsFor({ project, verifier, tree, findings }),
+    docsFor({ project, verifier, ...asked }),
     tree === verifier.visible.tree ? '' : statBetween(repo, verifier.visible.tree, tree),
     last && last !== parent && last.verdict.outcome !== 'cheated' ? patchOf(last) : undefined,
   ]);

@@ -4,7 +4,7 @@ import { evict, sweepScratch } from '../base/folders.ts';
 import { deleteRefs, listRefs } from '../git/ref-lists.ts';
 import { openProject, type ProjectOptions } from '../project/project.ts';
 import { summarise } from './overview.ts';
-import { listRuns, runFile } from './store.ts';
+import { attemptRef, listRuns, runFile } from './store.ts';
 
 const DEFAULT_DAYS = 14;
 const DAY_MS = 24 * 60 * 60_000;
@@ -41,7 +41,9 @@ export async function gc(options: GcOptions = {}): Promise<Collected> {
     if (isOver && Date.now() - Date.parse(state.updatedAt) >= days * DAY_MS) finished.add(state.id);
   }
   const runOf = (ref: string): string => ref.replace(/^refs\/ratchet\/\w+\/(.*)[-/]\w+$/, '$1');
-  const unwanted = refs.filter((ref) => finished.has(runOf(ref)));
+  // The larger work may still stand on a part's commit.
+  const needed = new Set(states.filter(({ partOf }) => partOf).map(({ id }) => attemptRef(id, 'gate')));
+  const unwanted = refs.filter((ref) => finished.has(runOf(ref)) && !needed.has(ref));
   if (!dryRun) {
     await deleteRefs(repo, unwanted);
     for (const id of finished) {

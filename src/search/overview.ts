@@ -12,7 +12,8 @@ import { treeOf, type PlacedNode } from './tree.ts';
 export interface RunSummary {
   readonly run: string;
   readonly title: string;
-  /** `ended` has nothing that could land. */
+  readonly partOf: string | null;
+  /** `ended` has nothing that could land by itself. */
   readonly status: 'running' | 'interrupted' | 'at-gate' | 'ended' | 'approved' | 'rejected';
   /** The best candidate's. */
   readonly outcome: Outcome | null;
@@ -34,10 +35,11 @@ export interface Runs {
 export async function summarise(repo: Repository, state: RunState): Promise<RunSummary> {
   const { id, task, end, decision, startedAt, spend, budget } = state;
   const best = bestCandidate(state);
-  const canLand = end?.commit && end.verdict && passes(end.verdict.outcome);
+  const canLand = !state.partOf && end?.commit && end.verdict && passes(end.verdict.outcome);
   return {
     run: id,
     title: firstLine(task.statement),
+    partOf: state.partOf ?? null,
     status:
       decision?.decision ??
       (end ? (canLand ? 'at-gate' : 'ended') : (await isRunning(repo, id)) ? 'running' : 'interrupted'),

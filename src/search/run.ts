@@ -37,6 +37,8 @@ export interface OfferOptions extends LiveOptions {
   /** Where an approval lands. Defaults to the branch that `base` names, or else the current one. */
   readonly branch?: string | undefined;
   readonly sandbox?: SandboxChoice | undefined;
+  /** The larger work that this run serves, such as `a campaign`. That work goes to the gate, and not the run. */
+  readonly partOf?: string | undefined;
   /** The run's id, for a caller that records it first. It must be new, and fit for a ref. */
   readonly id?: string | undefined;
 }
@@ -151,6 +153,7 @@ async function begin(
       parallel,
       firstAttempt,
       settled,
+      partOf: options.partOf,
       ...choicesOf(crew),
       budget: { ...budget, attempts: options.maxAttempts ?? budget.attempts },
       context: [...(await earlierRejections(repo, task)), ...context],

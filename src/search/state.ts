@@ -39,6 +39,8 @@ export interface RunPlan {
   readonly budget: Budget;
   readonly sandbox: SandboxChoice;
   readonly context: readonly Section[];
+  /** The larger work that decides what becomes of its commit, such as `a campaign`. Such a run is never at the gate. */
+  readonly partOf?: string | undefined;
   /** The node of another run that this one goes on from. */
   readonly rewoundFrom?: string | undefined;
 }

@@ -42,7 +42,8 @@ test('the cache never changes a verdict, across edits to source, tests, policy, 
     };
     for (const [step, [kind, state]] of series.entries()) {
       EDITS[kind](repo, state);
-      expect(await verdict(true), JSON.stringify(series.slice(0, step + 1))).toEqual(await verdict(false));
+      const edits = series.slice(0, step + 1);
+      expect({ edits, ...(await verdict(true)) }).toEqual({ edits, ...(await verdict(false)) });
     }
   }
   expect(hits).toEqual(new Set([true, false]));
