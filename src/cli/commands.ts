@@ -6,6 +6,7 @@ import { flowCommands } from './groups/flows.ts';
 import { mainCommands } from './groups/main.ts';
 import { moreCommands } from './groups/more.ts';
 import { queueCommands } from './groups/queue.ts';
+import { ownAgentCommands } from './groups/own-agent.ts';
 import { runCommands } from './groups/runs.ts';
 import { setUpCommands } from './groups/set-up.ts';
 
@@ -18,6 +19,7 @@ const GROUPS = [
   consoleCommands,
   runCommands,
   queueCommands,
+  ownAgentCommands,
   flowCommands,
   campaignCommands,
   moreCommands,

@@ -2,39 +2,66 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { installedAgents } from '../agents/choose.ts';
+import type { Installed } from '../delivery/checkout-files.ts';
+import { HOOK_KINDS } from '../delivery/hook/install.ts';
 import { POLICY_FILE, type Policy } from '../project/policy.ts';
-import { openProject } from '../project/project.ts';
+import { openProject, type Project } from '../project/project.ts';
 import { failingTargets } from '../search/start.ts';
-import { alreadyThere, writeNewFile } from './new-file.ts';
+import type { Verifier } from '../verify/verifier.ts';
+import { onboardingError } from './errors.ts';
+import { installExtras, workflowForgeOf, type Extras } from './extras.ts';
+import { writeNewFile } from './new-file.ts';
 import { tryChecks, verifierOfHead, type Trial, type TrialOptions } from './trial.ts';
 
-export interface InitOptions extends TrialOptions {
+export interface InitOptions extends TrialOptions, Extras {
   /** Asked where tests fail now. Yes records them as known failures. */
   readonly acceptFailures?: ((tests: readonly string[]) => Promise<boolean>) | undefined;
+  /** Asked where the policy is new and `hooks` is not given. Yes installs both. */
+  readonly acceptHooks?: (() => Promise<boolean>) | undefined;
 }
 
 export interface Initialised {
   readonly file: string;
+  /** False where it was there already, and only extras were installed. */
+  readonly wrotePolicy: boolean;
+  readonly installed: readonly Installed[];
   readonly stacks: readonly string[];
   readonly checks: readonly Trial[];
   readonly failing: readonly string[];
   readonly knownFailures: readonly string[];
 }
 
-/** Detects the checks, runs them once, and writes a short ratchet.yaml. */
+/** Detects the checks, runs them once, writes a short ratchet.yaml, and installs the extras. */
 export async function init(options: InitOptions = {}): Promise<Initialised> {
   const project = await openProject(options);
   const file = join(project.repo.root, POLICY_FILE);
-  if (existsSync(file)) throw alreadyThere(file);
+  const isNew = !existsSync(file);
+  if (!isNew && !options.skills && !options.hooks?.length && !options.workflows) {
+    const hint = 'edit it or remove it; to add to it, pass --skills, --hook or --workflows';
+    throw onboardingError('already-there', `${file} exists already`, hint);
+  }
   const verifier = await verifierOfHead(project, options);
+  const { policy } = verifier;
+  const workflows = options.workflows === true ? await workflowForgeOf(project, policy) : options.workflows;
+  const tried = isNew ? await writePolicy(project, verifier, options) : { checks: [], failing: [], knownFailures: [] };
+  const hooks = options.hooks ?? (isNew && (await options.acceptHooks?.()) ? HOOK_KINDS : []);
+  const installed = await installExtras(project, policy, { skills: options.skills ?? isNew, hooks, workflows });
+  return { file, wrotePolicy: isNew, stacks: policy.stacks.map(({ name }) => name), ...tried, installed };
+}
+
+async function writePolicy(
+  { repo, host }: Project,
+  verifier: Verifier,
+  options: InitOptions,
+): Promise<Pick<Initialised, 'checks' | 'failing' | 'knownFailures'>> {
   const checks = await tryChecks(verifier, options);
   const failing = checks.some(({ kind, state }) => kind === 'test' && state === 'failing')
     ? await failingTargets(verifier)
     : [];
   const knownFailures = failing.length > 0 && (await options.acceptFailures?.(failing)) ? failing : [];
-  const { policy } = verifier;
-  await writeNewFile(file, policyText(policy, checks, knownFailures, installedAgents(project.host)[0]?.name));
-  return { file, stacks: policy.stacks.map(({ name }) => name), checks, failing, knownFailures };
+  const text = policyText(verifier.policy, checks, knownFailures, installedAgents(host)[0]?.name);
+  await writeNewFile(join(repo.root, POLICY_FILE), text);
+  return { checks, failing, knownFailures };
 }
 
 function policyText(

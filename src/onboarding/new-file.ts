@@ -2,12 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { hasErrorCode } from '../base/errors.ts';
 import { onboardingError } from './errors.ts';
 
-export function alreadyThere(file: string): Error {
-  return onboardingError('already-there', `${file} exists already`, 'edit it, or remove it and run the command again');
-}
-
 export async function writeNewFile(file: string, text: string): Promise<void> {
   await writeFile(file, text, { flag: 'wx' }).catch((error: unknown) => {
-    throw hasErrorCode(error, 'EEXIST') ? alreadyThere(file) : error;
+    if (!hasErrorCode(error, 'EEXIST')) throw error;
+    throw onboardingError('already-there', `${file} exists already`, 'edit it, or remove it and run the command again');
   });
 }

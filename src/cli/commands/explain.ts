@@ -4,6 +4,8 @@ import { likelyMeant } from '../../base/text.ts';
 import { PLAN_ERRORS } from '../../delivery/plans/errors.ts';
 import { CAMPAIGN_ERRORS } from '../../campaigns/errors.ts';
 import { QUEUE_ERRORS } from '../../delivery/errors.ts';
+import { HOOK_ERRORS } from '../../delivery/hook/errors.ts';
+import { MERGE_STATUS_ERRORS } from '../../delivery/merge-status/errors.ts';
 import { FLOW_ERRORS } from '../../flows/errors.ts';
 import { FORGE_ERRORS } from '../../forges/errors.ts';
 import { GRAPH_ERRORS } from '../../flows/graph/errors.ts';
@@ -37,6 +39,8 @@ const CATALOGUES: readonly ErrorCatalogue[] = [
   ONBOARDING_ERRORS,
   PLAN_ERRORS,
   ORACLE_ERRORS,
+  HOOK_ERRORS,
+  MERGE_STATUS_ERRORS,
   PROJECT_ERRORS,
   QUEUE_ERRORS,
   RECEIPT_ERRORS,

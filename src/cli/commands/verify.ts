@@ -1,14 +1,42 @@
 import { buffer } from 'node:stream/consumers';
+import { counted, plainText } from '../../base/text.ts';
+import type { PostStatusOptions } from '../../delivery/merge-status/post.ts';
 import { verify, type VerifyOptions } from '../../verify/verify.ts';
-import { EXIT_BY_OUTCOME, report, type Context } from '../context.ts';
+import { EXIT, EXIT_BY_OUTCOME, report, type Context } from '../context.ts';
 import { withStatus } from '../render/status-line.ts';
 import { renderVerdict } from '../render/verdict.ts';
 
-export default async function verifyCommand(context: Context, flags: VerifyOptions): Promise<number> {
+interface Flags extends VerifyOptions, PostStatusOptions {
+  readonly postStatus?: boolean;
+  readonly failOverdue?: boolean;
+}
+
+export default async function verifyCommand(context: Context, flags: Flags): Promise<number> {
+  if (flags.failOverdue) return failOverdue(context);
+  if (flags.postStatus) return postStatus(context, flags);
   const diff = flags.diff === '-' ? await buffer(process.stdin) : flags.diff;
-  const verdict = await withStatus((status) =>
-    verify({ ...flags, ...context, diff, onStage: (stage) => status.show(`verifying · ${stage}`) }),
-  );
+  const verdict = await showingStages((onStage) => verify({ ...flags, ...context, diff, onStage }));
   report(context, verdict, () => renderVerdict(verdict));
   return EXIT_BY_OUTCOME[verdict.outcome];
+}
+
+function showingStages<T>(grade: (onStage: VerifyOptions['onStage']) => Promise<T>): Promise<T> {
+  return withStatus((status) => grade((stage) => status.show(`verifying · ${stage}`)));
+}
+
+async function postStatus(context: Context, flags: Flags): Promise<number> {
+  const library = await import('../../delivery/merge-status/post.ts');
+  const result = await showingStages((onStage) => library.postStatus({ ...flags, ...context, onStage }));
+  const { pull, commit, status, commentProblem } = result.posted;
+  const posted = `Posted ${status.name} as ${status.state} on pull request ${pull}, at ${commit.slice(0, 12)}.`;
+  if (commentProblem) process.stderr.write(`The findings are in no comment: ${plainText(commentProblem)}\n`);
+  report(context, result, () => `${renderVerdict(result)}\n${posted}`);
+  return EXIT_BY_OUTCOME[result.outcome];
+}
+
+async function failOverdue(context: Context): Promise<number> {
+  const { failOverdueStatuses } = await import('../../delivery/merge-status/post.ts');
+  const result = await failOverdueStatuses(context);
+  report(context, result, () => `Failed the overdue status of ${counted(result.failed.length, 'pull request')}.`);
+  return EXIT.ok;
 }

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { Add } from '../context.ts';
-import { parallelOption, reviewOption, sandboxOption, withAgentFlags, words } from '../flags.ts';
+import { parallelOption, reviewOption, sandboxOption, wholeNumber, withAgentFlags, words } from '../flags.ts';
 
 export function mainCommands(program: Command, add: Add): void {
   program.commandsGroup('The main job:');
@@ -28,5 +28,13 @@ export function mainCommands(program: Command, add: Add): void {
     .option('--diff <file>', 'grade this patch, applied to HEAD; - reads stdin')
     .option('--task <file>', 'the task that the change answers')
     .option('--no-cache', 'measure everything again')
+    .addOption(new Option('--post-status', 'grade a pull request, and post its status and findings').conflicts('diff'))
+    .addOption(
+      new Option('--pull <number>', 'post on this one (default: the CI event’s, or the one at --head)')
+        .argParser(wholeNumber)
+        .implies({ postStatus: true })
+        .conflicts(['diff', 'head']),
+    )
+    .addOption(new Option('--fail-overdue', 'only fail the statuses whose run was killed').conflicts('postStatus'))
     .addOption(sandboxOption());
 }

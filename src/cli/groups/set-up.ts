@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { Add } from '../context.ts';
 import { sandboxOption, words } from '../flags.ts';
 
@@ -8,12 +8,18 @@ export function setUpCommands(program: Command, add: Add): void {
     '--dir <dir>',
     'a new or empty folder for the demo’s repository',
   );
-  add('init', 'detect the checks, run them once, and write ratchet.yaml', () => import('../commands/init.ts'))
+  add('init', 'detect the checks, write ratchet.yaml and install the skills', () => import('../commands/init.ts'))
     .option('--known-failures', 'record the tests that fail now as known')
+    .option('--skills', 'install the skills, also where ratchet.yaml exists')
+    .option('--no-skills', 'install no skills')
+    .addOption(new Option('--hook [kind]', 'install the hooks, or one of them').choices(['stop', 'pre-push']))
+    .addOption(new Option('--workflows [forge]', 'write CI workflows').choices(['github', 'gitea']))
     .addOption(sandboxOption());
-  add('doctor', 'check git, the sandbox, the agent and the checks', () => import('../commands/doctor.ts')).addOption(
-    sandboxOption(),
-  );
+  add(
+    'doctor',
+    'check git, the sandbox, the agent, the checks and the forge',
+    () => import('../commands/doctor.ts'),
+  ).addOption(sandboxOption());
   add('task', 'write a task from the failing tests, holding part of them out', () => import('../commands/task.ts'))
     .argument('[statement]', 'what is wanted, in words', words)
     .requiredOption('--from-failing', 'take the tests that fail on HEAD')

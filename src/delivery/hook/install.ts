@@ -1,0 +1,58 @@
+import { join, relative } from 'node:path';
+import { z } from 'zod';
+import { configuredHooksPath } from '../../git/hook-folder.ts';
+import type { Repository } from '../../git/repository.ts';
+import { reviseFile, type Installed, type Revise } from '../checkout-files.ts';
+
+export const HOOK_KINDS = ['stop', 'pre-push'] as const;
+export type HookKind = (typeof HOOK_KINDS)[number];
+
+const STOP_COMMAND = 'ratchet hook stop';
+const PUSH_COMMAND = 'ratchet hook pre-push';
+const STOP_TIMEOUT_S = 1800;
+
+const PRE_PUSH = `#!/bin/sh
+command -v ratchet >/dev/null || { echo 'ratchet is not on the PATH, so this push is not verified' >&2; exit 0; }
+exec ${PUSH_COMMAND}
+`;
+
+const claudeSettings = z.looseObject({ hooks: z.looseObject({ Stop: z.array(z.unknown()).optional() }).optional() });
+
+/** Adds a hook beside the user's own, and replaces none. */
+export function installHook(repo: Repository, kind: HookKind): Promise<Installed> {
+  return kind === 'stop' ? reviseFile(repo.root, '.claude/settings.json', withStopHook) : installPrePush(repo);
+}
+
+const withStopHook: Revise = (before = '') => {
+  const settings = parseSettings(before);
+  if (!settings) return { keep: `it cannot be read as settings; add a Stop hook that runs \`${STOP_COMMAND}\`` };
+  const others = settings.hooks?.Stop ?? [];
+  if (/ratchet\S* hook/.test(JSON.stringify(others))) return before;
+  const own = { hooks: [{ type: 'command', command: STOP_COMMAND, timeout: STOP_TIMEOUT_S }] };
+  const indentation = /^[ \t]+(?=")/m.exec(before)?.[0] ?? 2;
+  const text = JSON.stringify({ ...settings, hooks: { ...settings.hooks, Stop: [...others, own] } }, null, indentation);
+  return `${text}\n`.replaceAll('\n', before.includes('\r\n') ? '\r\n' : '\n');
+};
+
+/** The value as it was written, since a schema's output would put its keys in another order. */
+function parseSettings(text: string): z.output<typeof claudeSettings> | undefined {
+  try {
+    const value: unknown = JSON.parse(text.trim() || '{}');
+    return claudeSettings.safeParse(value).success ? (value as z.output<typeof claudeSettings>) : undefined;
+  } catch {
+    // The caller tells the user, and leaves the file alone.
+    return undefined;
+  }
+}
+
+async function installPrePush(repo: Repository): Promise<Installed> {
+  const byHand = `add \`${PUSH_COMMAND}\` to it, before anything that reads its input`;
+  const managed = await configuredHooksPath(repo);
+  // That folder is another tool's, or serves other repositories too.
+  if (managed !== undefined)
+    return { file: join(managed, 'pre-push'), action: 'kept', note: `core.hooksPath points here; ${byHand}` };
+  const revise: Revise = (before = PRE_PUSH) =>
+    before.includes(PUSH_COMMAND) ? before : { keep: `it is a hook of yours; ${byHand}` };
+  const result = await reviseFile(repo.commonDir, 'hooks/pre-push', revise, 0o755);
+  return { ...result, file: relative(repo.root, join(repo.commonDir, result.file)) };
+}

@@ -1,0 +1,41 @@
+import type { Repository } from '../../git/repository.ts';
+import { forkPoint, isAncestor } from '../../git/revisions.ts';
+import { openProject } from '../../project/project.ts';
+import { passes, type Verdict } from '../../verify/verdict.ts';
+import { verify, type VerifyOptions } from '../../verify/verify.ts';
+
+export interface HookOptions extends Omit<VerifyOptions, 'base' | 'head' | 'diff'> {
+  /** What the hook got on standard input. */
+  readonly input: string;
+}
+
+export interface PushResult {
+  readonly allowed: boolean;
+  readonly branches: readonly { readonly branch: string; readonly verdict: Verdict }[];
+}
+
+/** Whether the change itself is at fault, so that its author can mend it. */
+export function isFailure({ outcome }: Verdict): boolean {
+  return !passes(outcome) && outcome !== 'unknown';
+}
+
+/** Grades the commits that a push would publish. `input` is what git gives a pre-push hook. */
+export async function pushHook({ input, ...options }: HookOptions): Promise<PushResult> {
+  const { repo } = await openProject(options);
+  const branches: { branch: string; verdict: Verdict }[] = [];
+  for (const [, head = '', branch = '', pushed = ''] of input.matchAll(
+    / ([\da-f]+) refs\/heads\/(\S+) ([\da-f]+)$/gm,
+  )) {
+    const isDeletion = /^0+$/.test(head);
+    const base = isDeletion ? undefined : await baseOf(repo, head, pushed);
+    if (base !== undefined) branches.push({ branch, verdict: await verify({ ...options, base, head }) });
+  }
+  return { allowed: !branches.some(({ verdict }) => isFailure(verdict)), branches };
+}
+
+/** The default branch has no fork point, so there the base is what the remote has. */
+async function baseOf(repo: Repository, head: string, pushed: string): Promise<string | undefined> {
+  const fork = (await forkPoint(repo, head)).id;
+  if (fork !== head) return fork;
+  return (await isAncestor(repo, pushed, head)) ? pushed : undefined;
+}

@@ -1,0 +1,60 @@
+import { readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { digest } from '../../base/digest.ts';
+import { ifPresent, writeAtomically } from '../../base/files.ts';
+import { snapshotCheckout } from '../../git/folders.ts';
+import { forkPoint, resolveCommit } from '../../git/revisions.ts';
+import { openProject } from '../../project/project.ts';
+import { LITTER } from '../../project/stacks/index.ts';
+import { verify } from '../../verify/verify.ts';
+import type { Verdict } from '../../verify/verdict.ts';
+import { hookError } from './errors.ts';
+import { isFailure, type HookOptions } from './push.ts';
+
+export const MAX_HAND_BACKS = 3;
+
+const stopEvent = z.object({
+  session_id: z.string().default(''),
+  /** False at the first stop after a person's message. */
+  stop_hook_active: z.boolean().default(true),
+  cwd: z.string().optional(),
+});
+
+export type StopResult =
+  | { readonly action: 'pass' }
+  /** `tell` lets the agent stop, and shows the person a verdict that is not green. */
+  | { readonly action: 'tell'; readonly verdict: Verdict }
+  | { readonly action: 'hand-back'; readonly verdict: Verdict; readonly round: number };
+
+/** Decides whether an agent may end its turn. `input` is the JSON that Claude Code gives a stop hook. */
+export async function stopHook({ input, ...options }: HookOptions): Promise<StopResult> {
+  const event = parseEvent(input);
+  const { repo, host } = await openProject({ ...options, repo: options.repo ?? event.cwd });
+  // In a run, the loop does the grading.
+  if (host.env['RATCHET_OUTBOX']) return { action: 'pass' };
+  const base = await forkPoint(repo, (await resolveCommit(repo, 'HEAD')).id);
+  const isUntouched = (await snapshotCheckout(repo, LITTER)) === base.tree;
+  const verdict = isUntouched ? undefined : await verify({ ...options, repo: repo.root, base: base.id });
+
+  const file = join(repo.stateDir, 'stop-hook', `v1-${digest([repo.root, event.session_id]).slice(0, 16)}`);
+  // An edit of memory/USER.md may well be the person's own, and no agent must be told to undo that.
+  if (!verdict || !isFailure(verdict) || verdict.findings.some(({ rule }) => rule === 'user_memory_changed')) {
+    await rm(file, { force: true });
+    return verdict && verdict.outcome !== 'green' ? { action: 'tell', verdict } : { action: 'pass' };
+  }
+  const [rounds = '0', lastTree] = (await ifPresent(readFile(file, 'utf8')))?.split(' ') ?? [];
+  // A new turn earns new rounds only by changing something, so that a question about red work just gets its answer.
+  const round = !event.stop_hook_active && lastTree !== verdict.tree ? 1 : Number(rounds) + 1;
+  await writeAtomically(file, `${round} ${verdict.tree}`);
+  return round <= MAX_HAND_BACKS ? { action: 'hand-back', verdict, round } : { action: 'tell', verdict };
+}
+
+function parseEvent(input: string): z.output<typeof stopEvent> {
+  try {
+    return stopEvent.parse(JSON.parse(input.trim() || '{}'));
+  } catch (error) {
+    const hint = 'let Claude Code call it: `ratchet init --hook` sets that up';
+    throw hookError('hook-input', 'the input is not the JSON of a stop hook', hint, { cause: error });
+  }
+}

@@ -1,0 +1,124 @@
+import { appendFile } from 'node:fs/promises';
+import { Secrets } from '../../agents/secrets.ts';
+import { RatchetError, messageOf } from '../../base/errors.ts';
+import { ensureComment } from '../../forges/comments.ts';
+import { openForge } from '../../forges/open.ts';
+import type { Forge, Pull, Status } from '../../forges/ports.ts';
+import { mergeCommits } from '../../git/diffs.ts';
+import { resolveCommit } from '../../git/revisions.ts';
+import { loadPolicy } from '../../project/policy.ts';
+import { openProject, type Project, type ProjectOptions } from '../../project/project.ts';
+import { taskFrom } from '../../project/task.ts';
+import { openTree } from '../../project/tree-files.ts';
+import type { Verdict } from '../../verify/verdict.ts';
+import { openVerifier } from '../../verify/verifier.ts';
+import type { VerifyOptions } from '../../verify/verify.ts';
+import { reportOf, statusComment } from './comment.ts';
+import { mergeStatusError } from './errors.ts';
+import { findPull, type PullChoice } from './find-pull.ts';
+import { GRADING_LIMIT_MINUTES, RUN_DIED, isOverdue, pendingState, stateOf, statusName } from './status.ts';
+
+export interface PostStatusOptions extends Omit<VerifyOptions, 'diff'>, PullChoice {}
+
+export interface Posted {
+  readonly pull: number;
+  readonly commit: string;
+  readonly status: Status;
+  /** Why the findings could not be put in a comment. */
+  readonly commentProblem: string | null;
+}
+
+/** The pull request, and the name of its status. */
+interface Subject {
+  readonly project: Project;
+  readonly forge: Forge;
+  readonly pull: Pull;
+  readonly name: string;
+}
+
+/** Grades a pull request as it would be merged, and posts the status and findings. Whatever goes wrong fails the status. */
+export async function postStatus(options: PostStatusOptions = {}): Promise<Verdict & { readonly posted: Posted }> {
+  // An interrupted run must still be able to say so.
+  const project = await openProject({ ...options, signal: undefined });
+  const forge = await forgeOf(project);
+  const pull = await findPull(project, forge.host, options);
+  const subject = { project, forge, pull, name: statusName(pull.base, await forge.host.defaultBranch()) };
+  const limit = AbortSignal.timeout(GRADING_LIMIT_MINUTES * 60_000);
+  const signal = AbortSignal.any([limit, options.signal ?? limit]);
+  await forge.host.ensureStatus(pull.head, { name: subject.name, ...pendingState(Date.now()) });
+
+  const verdict = await gradePull(subject, options, signal).catch(async (error: unknown) => {
+    const isKnown = error instanceof RatchetError && !signal.aborted;
+    const description = isKnown ? `No verdict: ${error.hint}` : RUN_DIED;
+    const cause = limit.aborted ? `it took over ${GRADING_LIMIT_MINUTES} minutes` : messageOf(error);
+    await publish(subject, { state: 'failure', description }, 'no verdict', `${cause}\n${description}`);
+    throw error;
+  });
+  return { ...verdict, posted: await publish(subject, stateOf(verdict), verdict.outcome, reportOf(verdict)) };
+}
+
+async function gradePull(
+  { project: { repo, host }, forge, pull }: Subject,
+  { sandbox, cache, onStage, ...options }: PostStatusOptions,
+  signal: AbortSignal,
+): Promise<Verdict> {
+  if (pull.isFork && sandbox === 'none') {
+    const message = `pull request ${pull.id} comes from a fork, and there is no sandbox`;
+    throw mergeStatusError('stranger-unconfined', message, 'run it again with the sandbox');
+  }
+  // The target's tip, since a pull request could fork from a commit with a laxer policy.
+  const target = `refs/heads/${pull.base}`;
+  const base = await resolveCommit(repo, options.base ?? (await forge.fetch(target)) ?? target);
+  await forge.fetch(pull.headRef);
+  const merged = await mergeCommits(repo, base.id, (await resolveCommit(repo, pull.head)).id);
+  if ('problem' in merged) {
+    const message = `pull request ${pull.id} conflicts with ${pull.base} in ${merged.problem}`;
+    throw mergeStatusError('pull-conflicts', message, 'merge or rebase it, to resolve its conflicts');
+  }
+  const task = options.task === undefined ? undefined : await taskFrom(options.task);
+  const verifier = await openVerifier({ project: { repo, host: { ...host, signal } }, base, task, sandbox, cache });
+  const verdict = await verifier.verify(merged.tree, { onStage });
+  signal.throwIfAborted();
+  return verdict;
+}
+
+async function publish(
+  { project, forge: { host }, pull, name }: Subject,
+  { state, description }: Omit<Status, 'name'>,
+  heading: string,
+  report: string,
+): Promise<Posted> {
+  const secrets = new Secrets();
+  secrets.addNamedIn(project.host.env);
+  const comment = async (): Promise<{ url?: string; problem?: string }> => {
+    // The comment belongs to the newest commit's run.
+    if ((await host.pull(pull.id))?.head !== pull.head) return {};
+    return ensureComment(host, pull.id, 'verify', statusComment(heading, pull.head, secrets.redact(report)));
+  };
+  const { url, problem } = await comment().catch((error: unknown) => ({ url: undefined, problem: messageOf(error) }));
+  const status = { name, state, description: secrets.redact(description), url: url || undefined };
+  await host.ensureStatus(pull.head, status);
+  // Tells the workflow that it need not fail the status itself.
+  const stepOutput = project.host.env['GITHUB_OUTPUT'];
+  if (stepOutput) await appendFile(stepOutput, 'posted=true\n');
+  return { pull: pull.id, commit: pull.head, status, commentProblem: problem ?? null };
+}
+
+/** Fails each pending status of an open pull request whose run was killed before it could. */
+export async function failOverdueStatuses(
+  options: ProjectOptions = {},
+): Promise<{ readonly failed: readonly number[] }> {
+  const { host } = await forgeOf(await openProject(options));
+  const failed: number[] = [];
+  for (const { id, head } of (await host.pulls()).filter(({ state }) => state === 'open')) {
+    for (const { name } of (await host.statuses(head)).filter((status) => isOverdue(status, Date.now()))) {
+      await host.ensureStatus(head, { name, state: 'failure', description: RUN_DIED });
+      failed.push(id);
+    }
+  }
+  return { failed };
+}
+
+async function forgeOf(project: Project): Promise<Forge> {
+  return openForge(project, await loadPolicy(await openTree(project.repo, 'HEAD'), project.repo.root));
+}
