@@ -62,9 +62,16 @@ test('the pre-push hook refuses red commits, on a branch and on the default bran
 });
 
 test('installing adds to the user’s settings once, and keeps what it cannot read', async () => {
-  const mine = { model: 'x', hooks: { Stop: [{ hooks: [{ type: 'command', command: 'say done' }] }], Other: [] }, z: 1 };
+  const mine = {
+    model: 'x',
+    hooks: { Stop: [{ hooks: [{ type: 'command', command: 'say done' }] }], Other: [] },
+    z: 1,
+  };
   const repo = makeRepo({ ...SOUND, [SETTINGS]: `${JSON.stringify(mine, null, '\t')}\n` });
-  expect([(await install(repo, 'stop')).action, (await install(repo, 'stop')).action]).toEqual(['updated', 'unchanged']);
+  expect([(await install(repo, 'stop')).action, (await install(repo, 'stop')).action]).toEqual([
+    'updated',
+    'unchanged',
+  ]);
   expect(repo.git('diff', '--numstat')).toMatch(/^\d+\t0\t/);
   expect(JSON.parse(textIn(repo, SETTINGS)).hooks.Stop[1].hooks[0].command).toBe('ratchet hook stop');
   for (const text of ['{ // mine\n}', '{"hooks": {"Stop": "x"}}', '[]']) {

@@ -14,14 +14,24 @@ test('a report becomes the next plan, and changes nothing else', async () => {
   expect(json).toMatchObject({ file, created: true, draft: false });
   expect(repo.git('status', '--short')).toBe(`?? ${file}`);
   expect(plansFrom(new Map([[file, textIn(repo, file)]]))).toMatchObject([
-    { title: 'Café: totals are $(wrong) #12', priority: 'high', labels: ['bug'], criteria: ['Totals add up', 'Cents too'] },
+    {
+      title: 'Café: totals are $(wrong) #12',
+      priority: 'high',
+      labels: ['bug'],
+      criteria: ['Totals add up', 'Cents too'],
+    },
   ]);
 });
 
 test('a report with no criteria is a draft, and is written once', async () => {
   const repo = makeRepo({});
   const report = (text) => reportFinding(at(repo, { text }));
-  expect(await report('../../导出')).toEqual({ name: '0001-plan', file: 'plan/0001-plan.md', created: true, draft: true });
+  expect(await report('../../导出')).toEqual({
+    name: '0001-plan',
+    file: 'plan/0001-plan.md',
+    created: true,
+    draft: true,
+  });
   expect(await report('../../导出')).toMatchObject({ name: '0001-plan', created: false });
   expect(await report('导入')).toMatchObject({ name: '0002-plan', created: true });
 });

@@ -20,4 +20,9 @@ export function ownAgentCommands(program: Command, add: Add): void {
     .addOption(sandboxOption())
     // Git adds the remote's name and address.
     .allowExcessArguments();
+  add(
+    'mcp',
+    'serve verify, the queue and docs to your agent, over stdio',
+    () => import('../commands/mcp.ts'),
+  ).addOption(sandboxOption());
 }

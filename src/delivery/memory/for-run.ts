@@ -1,3 +1,4 @@
+import type { Tool } from '../../agents/tools.ts';
 import { clip, firstLine, plainText } from '../../base/text.ts';
 import type { Forge } from '../../forges/ports.ts';
 import { searchHistory, type Found } from '../../forges/search.ts';
@@ -7,19 +8,14 @@ import type { TreeFiles } from '../../project/tree-files.ts';
 const MAX_RESULTS = 5;
 const MAX_EXCERPT_LENGTH = 2000;
 
-interface HistoryTool {
-  readonly description: string;
-  answer(query: string): Promise<string>;
-}
-
 export interface RunMemory {
   readonly context: MemorySection[];
-  readonly tools: { readonly history: HistoryTool };
+  readonly tools: { readonly history: Tool };
 }
 
 /** What a run on `base` remembers. It needs no protected path: the verifier itself guards memory/USER.md. */
 export async function memoryForRun(base: TreeFiles, forge: Pick<Forge, 'board' | 'host'>): Promise<RunMemory> {
-  const history: HistoryTool = {
+  const history: Tool = {
     description: 'Searches closed items and merged pull requests. Give it a few words.',
     answer: async (query) => describeFound(await searchHistory(forge, query, MAX_RESULTS)),
   };

@@ -20,7 +20,7 @@ export function outlineOf(body: string): Outline {
     if (token.type === 'list' && sectionDepth !== undefined) criteria.push(...itemsOf(token));
     if (token.type !== 'heading' && !(token.type === 'paragraph' && BOLD_LINE.test(token.text))) continue;
     const depth = token.type === 'heading' ? token.depth : 7;
-    if (HEADING.test(token.text)) sectionDepth = depth;
+    if (HEADING.test(token.text.slice(0, 200))) sectionDepth = depth;
     else if (depth <= (sectionDepth ?? 0)) sectionDepth = undefined;
     if (depth === 1 && sectionDepth === undefined) heading ??= token.text;
   }

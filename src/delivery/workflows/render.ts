@@ -11,6 +11,8 @@ export interface Workflow {
   /** The comment at its top. */
   readonly about: string;
   readonly on: Keys;
+  /** Runs with the same text here take turns. */
+  readonly concurrency?: string;
   readonly jobs: Readonly<Record<string, Keys>>;
 }
 
@@ -52,8 +54,11 @@ export function workflowPath(forge: WorkflowForge, name: string): string {
 }
 
 /** The text of a GitHub or Gitea Actions workflow. Its jobs have no permission but those that they name. */
-export function renderWorkflow({ name, about, on, jobs }: Workflow): string {
-  const yaml = stringify({ name, on, permissions: {}, jobs }, { lineWidth: 0, aliasDuplicateObjects: false });
+export function renderWorkflow({ name, about, on, concurrency, jobs }: Workflow): string {
+  const yaml = stringify(
+    { name, on, concurrency, permissions: {}, jobs },
+    { lineWidth: 0, aliasDuplicateObjects: false },
+  );
   return `${about.replace(/^/gm, '# ')}\n${yaml}`;
 }
 

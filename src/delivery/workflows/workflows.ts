@@ -32,9 +32,9 @@ function verifyWorkflow(forge: WorkflowForge): Workflow {
       'A pull request cannot change this workflow, and its code runs only in Ratchet’s sandbox, away from the token.\n' +
       'Add steps that install your toolchain, but never one that checks out or runs the pull request.',
     on: { pull_request_target: { types: ['opened', 'reopened', 'synchronize', 'edited'] } },
+    concurrency: `ratchet-verify-${expression('github.event.pull_request.number')}`,
     jobs: {
       verify: {
-        concurrency: `ratchet-verify-${expression('github.event.pull_request.number')}`,
         ...ratchetJob({
           run: 'ratchet verify --post-status || grep -qx posted=true "$GITHUB_OUTPUT"',
           minutes: GRADING_LIMIT_MINUTES + SPARE_MINUTES,
