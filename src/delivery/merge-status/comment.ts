@@ -1,6 +1,7 @@
-import { clip, plainText } from '../../base/text.ts';
-import type { Finding } from '../../verify/finding.ts';
+import { clip } from '../../base/text.ts';
+import { placedMessage, type Finding } from '../../verify/finding.ts';
 import type { VerdictData } from '../../verify/verdict.ts';
+import { fenced } from '../work/texts.ts';
 
 const MAX_DETAILED = 5;
 const MAX_DETAIL_LENGTH = 1500;
@@ -9,8 +10,7 @@ const MAX_REPORT_LENGTH = 20_000;
 
 /** What a pull request's thread is told about one commit. All that its author or its tests chose is in the report. */
 export function statusComment(heading: string, commit: string, report: string): string {
-  const text = clip(plainText(report), MAX_REPORT_LENGTH).replace(/^/gm, '    ');
-  return `**Ratchet: ${heading}** at ${commit}\n\n${text}`;
+  return `**Ratchet: ${heading}** at ${commit}\n\n${fenced(report, MAX_REPORT_LENGTH)}`;
 }
 
 export function reportOf({ stages, findings, proof }: VerdictData): string {
@@ -25,8 +25,8 @@ export function reportOf({ stages, findings, proof }: VerdictData): string {
     .join('\n\n');
 }
 
-function describe({ severity, rule, file, line, message, detail }: Finding, withDetail: boolean): string {
-  const place = file ? `${file}${line ? `:${line}` : ''}: ` : '';
+function describe(finding: Finding, withDetail: boolean): string {
+  const { severity, rule, detail } = finding;
   const more = withDetail && detail ? `\n${clip(detail, MAX_DETAIL_LENGTH).replace(/^/gm, '    ')}` : '';
-  return `${severity}[${rule}] ${place}${message}${more}`;
+  return `${severity}[${rule}] ${placedMessage(finding)}${more}`;
 }

@@ -9,7 +9,7 @@ import { newRunId } from '../../search/store.ts';
 import { placedMessage } from '../../verify/finding.ts';
 import { passes } from '../../verify/verdict.ts';
 import { queueError } from '../errors.ts';
-import { memoryForRun } from '../memory/for-run.ts';
+import { historyTool } from '../memory/history.ts';
 import { record, show, type Claim } from '../state/claim.ts';
 import type { ByHand } from '../state/ledger.ts';
 import { outboxSection, requestsFor, sectionsFor } from './brief.ts';
@@ -74,7 +74,7 @@ interface Ran {
 
 async function runOn(claim: Claim, start: Start, options: AgentOptions, onProgress: OnProgress): Promise<Ran> {
   const { queue, line, owned } = claim;
-  const { tools } = await memoryForRun(line.files, queue.forge);
+  const tools = { history: historyTool(queue.forge) };
   const pushes: Promise<void>[] = [];
   let outbox: Outbox | undefined;
   const follow: OnProgress = (progress) => {

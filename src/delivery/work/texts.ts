@@ -10,7 +10,7 @@ const MAX_WORDS_LENGTH = 6000;
 const MAX_PROPOSALS = 12;
 
 /** In a fence, an agent's words can close no item, mention nobody and pass for nothing that Ratchet says. */
-function fenced(text: string, maxLength = MAX_WORDS_LENGTH): string {
+export function fenced(text: string, maxLength = MAX_WORDS_LENGTH): string {
   const shown = clip(plainText(text).trim(), maxLength);
   const longest = Math.max(2, ...(shown.match(/`+/g) ?? []).map(({ length }) => length));
   const fence = '`'.repeat(longest + 1);

@@ -2,24 +2,16 @@ import type { Tool } from '../../agents/tools.ts';
 import { clip, firstLine, plainText } from '../../base/text.ts';
 import type { Forge } from '../../forges/ports.ts';
 import { searchHistory, type Found } from '../../forges/search.ts';
-import { memorySections, type MemorySection } from '../../project/memory.ts';
-import type { TreeFiles } from '../../project/tree-files.ts';
 
 const MAX_RESULTS = 5;
 const MAX_EXCERPT_LENGTH = 2000;
 
-export interface RunMemory {
-  readonly context: MemorySection[];
-  readonly tools: { readonly history: Tool };
-}
-
-/** What a run on `base` remembers. It needs no protected path: the verifier itself guards memory/USER.md. */
-export async function memoryForRun(base: TreeFiles, forge: Pick<Forge, 'board' | 'host'>): Promise<RunMemory> {
-  const history: Tool = {
+/** Lets an agent search earlier work. The memory files need nothing here: every run briefs from them. */
+export function historyTool(forge: Pick<Forge, 'board' | 'host'>): Tool {
+  return {
     description: 'Searches closed items and merged pull requests. Give it a few words.',
     answer: async (query) => describeFound(await searchHistory(forge, query, MAX_RESULTS)),
   };
-  return { context: await memorySections(base), tools: { history } };
 }
 
 /** Anyone may have written these, so each is one line of JSON that nothing in it can end. */
