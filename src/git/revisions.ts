@@ -61,6 +61,7 @@ export async function forkPoint(repo: Repository, head: string): Promise<Commit>
   throw gitError('no-merge-base', `the candidate shares no commit with ${refs[0]}`, hint);
 }
 
+/** The default branch as this clone knows it: its local ref, its remote-tracking ref, or both. */
 export async function defaultBranchRefs(repo: Repository): Promise<string[]> {
   const [listing, configured] = await Promise.all([
     git(repo, ['for-each-ref', '--format=%(refname) %(symref)', 'refs/heads', 'refs/remotes']),

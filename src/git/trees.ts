@@ -100,7 +100,7 @@ export async function editTree(place: GitPlace, tree: string, edits: readonly Ed
   return listing.split(/\s/)[2] ?? tree;
 }
 
-function quote(path: string): string {
+export function quote(path: string): string {
   return `"${path.replace(/["\\]/g, String.raw`\$&`).replaceAll('\n', String.raw`\n`)}"`;
 }
 

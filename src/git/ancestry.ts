@@ -1,0 +1,27 @@
+import { git, gitAnswer, type GitPlace } from './git.ts';
+
+/** Those of the commits that `tip` holds, in two calls however many they are. */
+export async function heldBy(place: GitPlace, tip: string, commits: readonly string[]): Promise<string[]> {
+  const listing = await git(place, ['cat-file', '--batch-check=%(objectname)'], `${commits.join('\n')}\n`);
+  const present = listing.split('\n').filter((line) => commits.includes(line));
+  if (present.length === 0) return [];
+  const outside = await git(place, ['rev-list', '--stdin'], `${present.join('\n')}\n^${tip}\n`);
+  return present.filter((commit) => !outside.includes(commit));
+}
+
+/** The commit on `tip`'s own line that brought `head` in: a merge, or `head` itself after a fast-forward. */
+export async function arrivalOf(place: GitPlace, head: string, tip: string): Promise<string> {
+  const listing = await git(place, ['rev-list', '--ancestry-path', '--parents', `${head}..${tip}`]);
+  const firstParents = new Map(listing.split('\n').map((line) => line.split(' ', 2) as [string, string]));
+  let commit = tip;
+  for (let parent = firstParents.get(commit); parent; parent = firstParents.get(commit)) {
+    if (parent !== head && !firstParents.has(parent)) break;
+    commit = parent;
+  }
+  return commit;
+}
+
+/** False too where a shallow clone has cut the shared commit off. */
+export async function sharesHistory(place: GitPlace, one: string, other: string): Promise<boolean> {
+  return (await gitAnswer(place, ['merge-base', one, other])) !== undefined;
+}

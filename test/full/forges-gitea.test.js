@@ -1,0 +1,72 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { boardContract, hostContract, hostedContract } from '../forges/contract.js';
+import { checkoutOf } from '../forges/support.js';
+import { startGitea } from '../support/gitea.js';
+
+const EVENTS = { approved: 'APPROVED', 'changes-requested': 'REQUEST_CHANGES', commented: 'COMMENT' };
+
+let gitea;
+beforeAll(async () => {
+  gitea = await startGitea();
+});
+afterAll(() => gitea?.stop());
+
+async function giteaWorld(options) {
+  const repo = await gitea.createRepo(options);
+  return {
+    ...repo,
+    pushUrl: repo.pushUrl('owner'),
+    settings: { forge: repo.setting },
+    pageSize: 50,
+    nameOf: (user) => user,
+    envOf: (user) => ({ RATCHET_FORGE_TOKEN: gitea.tokens[user] ?? 'f'.repeat(40) }),
+    review(_forge, id, { decision, body, commit, inline }) {
+      const comments = inline && [{ path: inline.path, new_position: inline.line, body: inline.body }];
+      return repo.api('person', 'POST', `/pulls/${id}/reviews`, {
+        event: EVENTS[decision],
+        body,
+        commit_id: commit,
+        comments,
+      });
+    },
+    async postStatuses(commit, statuses) {
+      for (const { name, state } of statuses)
+        await repo.api('bot', 'POST', `/statuses/${commit}`, { context: name, state });
+    },
+    async download(address) {
+      const response = await fetch(address, { headers: { authorization: `token ${gitea.tokens.person}` } });
+      return Buffer.from(await response.arrayBuffer());
+    },
+  };
+}
+
+boardContract(giteaWorld);
+hostContract(giteaWorld);
+hostedContract(giteaWorld);
+
+test('a member of a team that may only read is never taken for a writer', async () => {
+  await gitea.api('owner', 'POST', '/orgs', { username: 'team' });
+  await gitea.createUser('reader');
+  const checkout = await checkoutOf(await giteaWorld({ organization: 'team' }));
+  const [bot, owner] = [await checkout.open(), await checkout.open('owner')];
+  expect(await bot.board.canWrite('person')).toBe(true);
+
+  const units_map = { 'repo.code': 'read', 'repo.issues': 'read', 'repo.pulls': 'read' };
+  const readers = { name: 'readers', permission: 'read', units_map, includes_all_repositories: true };
+  const { id } = await gitea.api('owner', 'POST', '/orgs/team/teams', readers);
+  await gitea.api('owner', 'PUT', `/teams/${id}/members/reader`);
+  await expect(bot.board.canWrite('reader')).rejects.toThrow('cannot tell whether reader may write');
+  expect([await owner.board.canWrite('reader'), await owner.board.canWrite('person')]).toEqual([false, true]);
+});
+
+test('a repository that allows only squashes gets one, and a deleted branch keeps its name', async () => {
+  const world = await giteaWorld();
+  const checkout = await checkoutOf(world);
+  await world.api('owner', 'PATCH', '', { has_pull_requests: true, allow_merge_commits: false });
+  const { host } = await checkout.open();
+  const head = await checkout.commitOn('ratchet/a', { 'b.txt': 'b\n' });
+  const { id } = await host.ensurePull({ branch: 'ratchet/a', base: 'main', title: 'Work', body: '' });
+  expect(await host.ensureMerged({ id, head })).toMatchObject({ status: 'merged' });
+  await world.api('owner', 'DELETE', '/branches/ratchet/a');
+  expect(await host.pulls()).toMatchObject([{ branch: 'ratchet/a', state: 'merged', head }]);
+});
