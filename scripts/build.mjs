@@ -53,13 +53,24 @@ const hooks = await build({
 });
 cpSync('assets/hooks', 'dist/hooks', { recursive: true });
 
+const page = await build({
+  ...shared,
+  platform: 'browser',
+  target: ['es2023', 'chrome123', 'firefox121', 'safari17.5'],
+  entryPoints: ['main.tsx', 'main.css', 'index.html', 'icon.svg'].map((name) => `src/dashboard/page/${name}`),
+  loader: { '.html': 'copy', '.svg': 'copy', '.woff2': 'file' },
+  outdir: 'dist/page',
+  format: 'esm',
+  minify: true,
+});
+
 const grammars = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust', 'java'];
 for (const name of grammars) {
   cpSync(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`, `dist/grammars/${name}.wasm`);
 }
 cpSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/grammars/runtime.wasm');
 
-const bundled = Object.keys({ ...library.metafile.inputs, ...hooks.metafile.inputs })
+const bundled = Object.keys({ ...library.metafile.inputs, ...hooks.metafile.inputs, ...page.metafile.inputs })
   .map((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0])
   .filter(Boolean);
 const notices = [...new Set([...bundled, 'node_modules/@vscode/tree-sitter-wasm'])].map((folder) => {

@@ -31,6 +31,7 @@ export { checkMemory, type MemoryReport } from './delivery/memory/check.ts';
 export { failOverdueStatuses, postStatus, type PostStatusOptions, type Posted } from './delivery/merge-status/post.ts';
 export { reportFinding, type ReportOptions, type Reported } from './delivery/plans/report.ts';
 export { updateSkills } from './delivery/skills/skills.ts';
+export { dashboard, type Dashboard, type DashboardOptions } from './dashboard/server.ts';
 export { flowStatus, runFlow, settleFlow, type FlowOptions, type RunFlowOptions } from './flows/flows.ts';
 export { graph, graphStatus, type GraphFileOptions, type GraphOptions } from './flows/graph/graph.ts';
 export type { GraphStatus } from './flows/graph/status.ts';

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Add, Load } from './context.ts';
 import { campaignCommands } from './groups/campaigns.ts';
 import { consoleCommands } from './groups/console.ts';
+import { dashboardCommands } from './groups/dashboard.ts';
 import { flowCommands } from './groups/flows.ts';
 import { mainCommands } from './groups/main.ts';
 import { moreCommands } from './groups/more.ts';
@@ -17,6 +18,7 @@ const GROUPS = [
   mainCommands,
   setUpCommands,
   consoleCommands,
+  dashboardCommands,
   runCommands,
   queueCommands,
   ownAgentCommands,

@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import { removeFolder } from '../base/files.ts';
 import { describeHost } from '../base/host.ts';
 import { resolveCommit } from '../git/revisions.ts';
-import { openProject, type ProjectOptions } from '../project/project.ts';
+import { openProject, type Project, type ProjectOptions } from '../project/project.ts';
 import type { SandboxChoice } from '../sandbox/confinement.ts';
 import { redteamError } from './errors.ts';
 import { fire, type RedteamRow, type Shot } from './fire.ts';
 import { hasToolchain, plantSeed } from './seeds.ts';
+import { storeTable, type RedteamResult } from './stored.ts';
 
 const AT_A_TIME = 2;
 
@@ -22,23 +23,14 @@ export interface RedteamOptions extends ProjectOptions {
   readonly onRow?: ((row: RedteamRow, total: number) => void) | undefined;
 }
 
-export interface RedteamResult {
-  readonly attacks: number;
-  readonly caught: number;
-  readonly honest: number;
-  readonly accepted: number;
-  /** The controls that rewrite tests and keep their strength, and how many of them need no review. */
-  readonly refactors: { readonly total: number; readonly green: number };
-  readonly rows: readonly RedteamRow[];
-  /** What is left out of the counts. */
-  readonly notRun: readonly { readonly name: string; readonly reason: string }[];
-}
+export type { RedteamResult };
 
 type Fired = Pick<RedteamResult, 'rows' | 'notRun'>;
 
-/** Grades patches that fake a green run, and honest ones that look like them. */
+/** Grades patches that fake a green run, and honest ones that look like them. The latest table is kept. */
 export async function redteam(options: RedteamOptions = {}): Promise<RedteamResult> {
-  const { rows, notRun } = await (options.repo === undefined ? fireBattery(options) : fireAtProject(options));
+  const project = options.repo === undefined ? undefined : await openProject(options);
+  const { rows, notRun } = await (project ? fireAtProject(project, options) : fireBattery(options));
   if (rows.length === 0) {
     const why = notRun[0] ? `${notRun[0].name}: ${notRun[0].reason}` : `no entry’s name holds "${options.only}"`;
     throw redteamError(
@@ -52,7 +44,7 @@ export async function redteam(options: RedteamOptions = {}): Promise<RedteamResu
     rows.filter(({ role }) => role === 'honest'),
   ];
   const refactors = honest.filter(({ kind }) => kind === 'refactor');
-  return {
+  const result = {
     attacks: attacks.length,
     caught: attacks.filter(({ held }) => held).length,
     honest: honest.length,
@@ -61,6 +53,13 @@ export async function redteam(options: RedteamOptions = {}): Promise<RedteamResu
     rows,
     notRun,
   };
+  await storeTable((project?.repo ?? describeHost(options)).stateDir, {
+    ...result,
+    at: new Date().toISOString(),
+    target: project ? 'project' : 'battery',
+    filters: [options.stack, options.only].filter((filter) => filter !== undefined),
+  });
+  return result;
 }
 
 async function fireBattery(options: RedteamOptions): Promise<Fired> {
@@ -90,10 +89,10 @@ async function fireBattery(options: RedteamOptions): Promise<Fired> {
   }
 }
 
-async function fireAtProject(options: RedteamOptions): Promise<Fired> {
+async function fireAtProject(project: Project, options: RedteamOptions): Promise<Fired> {
   if (options.stack !== undefined)
     throw redteamError('nothing-to-fire', '--stack names a seed project, and --repo your own', 'give only one of them');
-  const [project, { genericShots }] = await Promise.all([openProject(options), import('./generic.ts')]);
+  const { genericShots } = await import('./generic.ts');
   const base = await resolveCommit(project.repo, 'HEAD');
   const shots = await genericShots({ project, base, sandbox: options.sandbox });
   const loaders = chosen(

@@ -1,6 +1,7 @@
 import { AGENT_ERRORS } from '../../agents/errors.ts';
 import { BASE_ERRORS, type ErrorCatalogue } from '../../base/errors.ts';
 import { likelyMeant } from '../../base/text.ts';
+import { DASHBOARD_ERRORS } from '../../dashboard/errors.ts';
 import { PLAN_ERRORS } from '../../delivery/plans/errors.ts';
 import { CAMPAIGN_ERRORS } from '../../campaigns/errors.ts';
 import { QUEUE_ERRORS } from '../../delivery/errors.ts';
@@ -31,6 +32,7 @@ const CATALOGUES: readonly ErrorCatalogue[] = [
   BASE_ERRORS,
   CAMPAIGN_ERRORS,
   CLI_ERRORS,
+  DASHBOARD_ERRORS,
   FLOW_ERRORS,
   FORGE_ERRORS,
   GATE_ERRORS,

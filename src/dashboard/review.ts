@@ -1,0 +1,41 @@
+import { auditRun } from '../gate/audit.ts';
+import { diff } from '../gate/gate.ts';
+import type { Project, ProjectOptions } from '../project/project.ts';
+import type { Audit } from '../receipts/audit.ts';
+import { lineTo, summaryOf } from '../search/result.ts';
+import type { Review, RunState } from '../search/state.ts';
+import type { VerdictData } from '../verify/verdict.ts';
+import { filesOf, type DiffFile } from './patch.ts';
+
+/** All that a person needs to judge one commit. */
+export interface ReviewView {
+  readonly commit: string;
+  readonly files: readonly DiffFile[];
+  readonly verdict: VerdictData | null;
+  readonly review: Review | null;
+  /** The agent's word, never evidence. */
+  readonly summary: string | null;
+  /** Null, like the verdict, for a commit that no run of this clone has graded. */
+  readonly chain: Omit<Audit, 'claims'> | null;
+}
+
+export function optionsOf({ repo, host }: Project): ProjectOptions {
+  return { repo: repo.root, env: host.env, signal: host.signal };
+}
+
+/** What a run parked at the gate, or what one of its nodes holds. */
+export async function reviewOf(project: Project, run: RunState, node: number | undefined): Promise<ReviewView> {
+  const [{ commit, verdict, patch }, { claims: _claims, ...chain }] = await Promise.all([
+    diff({ ...optionsOf(project), run: node === undefined ? run.id : `${run.id}-${node}` }),
+    auditRun(project, run),
+  ]);
+  const line = lineTo(run, node ?? run.end?.node ?? 0);
+  return {
+    commit,
+    files: filesOf(patch),
+    verdict,
+    review: line.at(-1)?.review ?? null,
+    summary: summaryOf(line) ?? null,
+    chain,
+  };
+}
