@@ -51,7 +51,10 @@ test('follows a live run to the gate, and lands it by keyboard', async () => {
   const released = new Promise((resolve) => (release = resolve));
   onTestFinished(() => release(''));
   const tools = { wait: { description: 'waits', answer: () => released } };
-  const command = agentOf(writing('src/maths.js', source({ half: 'n' })), `ratchet-tool wait now; ${FIXING}`);
+  const command = agentOf(
+    writing('src/maths.js', source({ half: 'n' })),
+    `"$RATCHET_OUTBOX/../tools/wait" now; ${FIXING}`,
+  );
   const running = run({ ...at, task: ADD_TASK, agent: { command }, tools });
   await region('Running').getByRole('link', { name: 'Fix add' }).click();
   await page.getByRole('treeitem').filter({ hasText: 'regressed' }).click();

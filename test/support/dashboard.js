@@ -9,7 +9,7 @@ import { grade } from '../../src/verify/verdict.ts';
 /** A dashboard that lasts as long as the test. `ask` sends the token, unless its headers say otherwise. */
 export async function serve(repo, options = {}) {
   const served = await dashboard({ repo: repo.root, env: repo.env, port: 0, ...options });
-  onTestFinished(served.close);
+  onTestFinished(() => served.close());
   const token = new URL(served.url).searchParams.get('token');
   const ask = (path, { body, headers } = {}) =>
     new Promise((resolve, reject) => {
