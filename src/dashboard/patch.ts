@@ -21,7 +21,12 @@ export interface DiffFile {
 const MODE_NAMES: Readonly<Record<string, string>> = { 100755: 'executable', 120000: 'link', 160000: 'submodule' };
 
 export function filesOf(patch: Uint8Array): DiffFile[] {
-  return patch.length === 0 ? [] : parsePatch(decodeText(patch)).map(fileOf);
+  const parts = patch.length === 0 ? [] : decodeText(patch).split(/(?<=\n)(?=diff --git )/);
+  return parts.flatMap((part) => {
+    // The parser passes over git's encoded bytes without a word.
+    const [text = '', bytes] = part.split('\nGIT binary patch\n');
+    return parsePatch(text).map((file) => fileOf({ ...file, isBinary: bytes !== undefined }));
+  });
 }
 
 function fileOf(file: StructuredPatch): DiffFile {

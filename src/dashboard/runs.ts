@@ -1,4 +1,3 @@
-import { isPass } from '../campaigns/store.ts';
 import { itemOfRun } from '../delivery/work/job.ts';
 import type { FollowedRun, FollowedRuns } from '../search/follow.ts';
 import type { RunSummary } from '../search/overview.ts';
@@ -17,7 +16,6 @@ export interface RunRow extends RunSummary {
   readonly note: string;
   /** The item of the queue that it works on. */
   readonly item: string | null;
-  readonly isPass: boolean;
 }
 
 export interface Overview {
@@ -47,7 +45,6 @@ export const rowOf = viewOf((run: FollowedRun): RunRow => ({
   updatedAt: run.state.updatedAt,
   note: firstLine(noteOn(run)),
   item: itemOfRun(run.state.id) ?? null,
-  isPass: isPass(run.state),
 }));
 
 export const runViewOf = viewOf((run: FollowedRun): RunView => {
@@ -67,11 +64,11 @@ export function overviewOf({ runs, damaged }: FollowedRuns): Omit<Overview, 'rev
   const latestOfTask = new Map(runs.toReversed().map((run) => [run.state.task.id, run]));
   // A later run of the same task answers an earlier one's question, but does not decide what that one parked.
   const isWaiting = (run: FollowedRun): boolean => {
-    const { status, stopped, item } = rowOf(run);
+    const { status, stopped, item, partOf } = rowOf(run);
     const asks = status === 'interrupted' || (status === 'ended' && ASKS.includes(stopped));
     return (
       item === null &&
-      !isPass(run.state) &&
+      partOf === null &&
       (status === 'at-gate' || (asks && latestOfTask.get(run.state.task.id) === run))
     );
   };

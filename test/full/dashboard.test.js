@@ -156,7 +156,7 @@ test('lands an item of the queue, and its dependant becomes ready', async () => 
   await page.getByRole('link', { name: 'Queue' }).click();
   await region('Waiting').getByRole('link', { name: HOSTILE }).click();
   await sees('Mend add', page.getByRole('complementary'));
-  await work({ ...at, once: true, agent: { command: FIXING } });
+  await work({ ...at, until: 'once', agent: { command: FIXING } });
   await sees('Mend add', region('With a person'));
 
   const { commit } = (await status(at)).items[0].pull;

@@ -25,7 +25,7 @@ export function Diff({ files, reasons }: DiffProps): VNode {
   const open = new Set(ordered.filter((file) => (lines += Math.min(file.lines.length, LINES_AT_ONCE)) <= OPEN_LINES));
   return (
     <Capped items={ordered} step={FILES_AT_ONCE}>
-      {(file) => <File key={file.path} file={file} reasons={about(file)} opens={open.has(file)} />}
+      {(file) => <File file={file} reasons={about(file)} opens={open.has(file)} />}
     </Capped>
   );
 }

@@ -38,6 +38,7 @@ export function RunHead({ run, tab, shown }: RunHeadProps): VNode {
             <span>
               from <span class="mono">{run.branch ?? shortCommit(run.base)}</span>
             </span>
+            {run.partOf && <span>part of {run.partOf}</span>}
             <Ago at={run.startedAt} />
           </p>
         </div>
@@ -56,15 +57,20 @@ export function RunHead({ run, tab, shown }: RunHeadProps): VNode {
   );
 }
 
-/** Approving is offered only beside the diff. The queue's work is decided as its item, and a pass as its campaign. */
-function Actions({ run: { run, status, branch, item, isPass }, tab, shown }: RunHeadProps): VNode | null {
+/** Approving is offered only beside the diff. The queue's work is decided as its item, and a part with its whole. */
+function Actions({ run: { run, status, branch, item, partOf }, tab, shown }: RunHeadProps): VNode | null {
   const review = (...path: string[]): VNode => (
     <a class="button primary" href={linkTo(...path, 'review')}>
       Review and decide
     </a>
   );
-  if (item !== null) return status === 'at-gate' ? review('queue', item) : null;
-  if (isPass || tab === 'node' || !['at-gate', 'ended', 'interrupted'].includes(status)) return null;
+  if (item !== null)
+    return (
+      <a class="button" href={linkTo('queue', item)}>
+        Item #{item}
+      </a>
+    );
+  if (partOf || tab === 'node' || !['at-gate', 'ended', 'interrupted'].includes(status)) return null;
   if (status === 'at-gate' && tab === 'tree') return review('runs', run);
   return <Decision of="run" path={`runs/${run}`} branch={branch} view={status === 'at-gate' ? shown : undefined} />;
 }
