@@ -5,7 +5,7 @@ import { tabsOf } from './navigation.ts';
 import type { Page } from './page.ts';
 import { fold, spread, wrap } from './text.ts';
 
-const MAX_NOTICE_LINES = 5;
+const MAX_NOTICE_LINES = 6;
 const MAX_TYPED_LINES = 3;
 const KEY_NAMES: Readonly<Record<string, string>> = { ' ': 'space', escape: 'esc' };
 

@@ -5,14 +5,19 @@ import type { Repository } from '../git/repository.ts';
 import { openProject, type ProjectOptions } from '../project/project.ts';
 import { changesOf, followRuns } from '../search/follow.ts';
 import { findRun, readRecords } from '../search/store.ts';
-import { shownRun, withRuns, type Notice } from './model.ts';
+import { optionsOf } from './actions.ts';
+import { shownRun, withRuns, type Model, type Notice } from './model.ts';
+import { queueReader } from './queue.ts';
 import { play, startReplay } from './replay.ts';
-import { Session } from './session.ts';
+import { Session, load } from './session.ts';
 import { sizeOf, type Streams } from './terminal.ts';
 
 const TICK_MS = 100;
 /** How often the time of a run under way moves on. */
 const CLOCK_MS = 1000;
+const RETRY_MS = 5000;
+/** Between two reads of the queue lies this many times as long as one takes. */
+const REST_FACTOR = 10;
 
 export interface ConsoleOptions extends ProjectOptions, Streams {
   readonly paint: Paint;
@@ -47,7 +52,8 @@ export async function openConsole(options: ConsoleOptions): Promise<readonly Not
   // A terminal that goes away need not send a signal.
   options.stdin.once('end', close).on('error', close);
   const ticks = setInterval(() => tick(session), TICK_MS);
-  if (!replay) feedRuns(session, repo).catch((error: unknown) => session.close({ error }));
+  const feeds = replay ? [] : [feedRuns(session, repo), feedQueue(session, optionsOf(project))];
+  Promise.all(feeds).catch((error: unknown) => session.close({ error }));
 
   await once(session.signal, 'abort');
   clearInterval(ticks);
@@ -58,6 +64,22 @@ export async function openConsole(options: ConsoleOptions): Promise<readonly Not
 async function feedRuns(session: Session, repo: Repository): Promise<void> {
   for await (const runs of changesOf(followRuns(repo), session.signal))
     session.update({ ...withRuns(session.model, runs), nowMs: Date.now() });
+}
+
+/** The queue is read only while it is on the screen: at its own pace, and straight after an action. */
+async function feedQueue(session: Session, options: ProjectOptions): Promise<void> {
+  const read = queueReader({ ...options, signal: session.signal });
+  let [dueMs, actions] = [0, 0];
+  const look = async (): Promise<Model['queue']> => {
+    const { view, queue } = session.model;
+    const startedMs = performance.now();
+    if ((view !== 'queue' && view !== 'item') || (startedMs < dueMs && actions === session.log.length)) return queue;
+    actions = session.log.length;
+    const { value = queue?.value, problem } = await load(read());
+    dueMs = performance.now() + Math.max(value?.pollMs ?? RETRY_MS, (performance.now() - startedMs) * REST_FACTOR);
+    return { value, problem };
+  };
+  for await (const queue of changesOf(look, session.signal, TICK_MS)) session.update({ queue });
 }
 
 /** An idle console draws nothing. */

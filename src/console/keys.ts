@@ -1,13 +1,13 @@
 import { frameOf, type Viewport } from './layout.ts';
-import type { Action, Model, Prompt } from './model.ts';
+import type { Model, Order, Prompt } from './model.ts';
 import { clamp } from './text.ts';
 
 const MAX_TYPED_LENGTH = 4000;
 
-/** What keys come to. `typed` is the text that goes with the action. */
+/** What keys come to. */
 export interface Reaction {
   readonly model: Model;
-  readonly action?: Action & { readonly typed: string };
+  readonly action?: Order;
   readonly quits?: boolean;
 }
 

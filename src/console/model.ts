@@ -3,15 +3,22 @@ import type { FollowedRuns } from '../search/follow.ts';
 import type { RunSummary } from '../search/overview.ts';
 import type { RunState } from '../search/state.ts';
 import type { Change, Patch } from './patch.ts';
+import type { QueueReading } from './queue.ts';
 import type { Replay } from './replay.ts';
 
 export type View = 'tree' | 'attempt' | 'gate' | 'runs' | 'queue' | 'item' | 'help';
 
 /** What a person can set off. Each names what was on the screen when they were asked. */
 export type Action =
-  | { readonly kind: 'approve'; readonly run: string; readonly commit: string }
-  | { readonly kind: 'reject'; readonly run: string }
+  | ({ readonly kind: 'approve'; readonly commit: string } & Subject)
+  | ({ readonly kind: 'reject' } & Subject)
+  | { readonly kind: 'retry'; readonly item: string }
   | { readonly kind: 'rewind'; readonly node: string };
+
+type Subject = { readonly run: string } | { readonly item: string };
+
+/** An action that a person has confirmed, with the text that they gave. */
+export type Order = Action & { readonly typed: string };
 
 export interface Prompt {
   readonly action: Action;
@@ -45,6 +52,8 @@ export interface Model {
   /** Undefined until the journals are read. */
   readonly runs?: FollowedRuns | undefined;
   readonly replay?: Replay | undefined;
+  /** Undefined until the queue is first shown. After a failure, it keeps the last value. */
+  readonly queue?: Loaded<QueueReading> | undefined;
   readonly patch?: (Change & Loaded<Patch>) | undefined;
 
   readonly view: View;

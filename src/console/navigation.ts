@@ -2,6 +2,7 @@ import { goTo, shownRun, type Model, type View } from './model.ts';
 import type { Binding, Page } from './page.ts';
 import { gatePage } from './pages/gate.ts';
 import { helpPage } from './pages/help.ts';
+import { queuePage } from './pages/queue.ts';
 import { noRunPage, runsPage } from './pages/runs.ts';
 import { attemptPage, treePage } from './pages/tree.ts';
 import { atSpeed, isOver, seek, type Replay } from './replay.ts';
@@ -54,9 +55,10 @@ function ownPage(model: Model): Page {
     case 'help':
       return helpPage(model);
     case 'runs':
+      return runsPage(model);
     case 'queue':
     case 'item':
-      return runsPage(model);
+      return queuePage(model);
     default:
       return run ? { tree: treePage, attempt: attemptPage, gate: gatePage }[model.view](model, run) : noRunPage(model);
   }

@@ -58,6 +58,7 @@ export function listOf({ chosen }: Model, id: string, keys: readonly string[], o
 const ASKED = {
   approve: { key: 'a', answer: 'yes-or-no' },
   reject: { key: 'x', answer: 'text' },
+  retry: { key: 'r', answer: 'optional-text' },
   rewind: { key: 'r', answer: 'optional-text' },
 } as const satisfies Record<Action['kind'], { key: string; answer: Prompt['answer'] }>;
 

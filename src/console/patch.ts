@@ -4,6 +4,7 @@ import { patchLines, type PatchLine } from '../display/patch.ts';
 import type { Paint } from '../display/style.ts';
 import { changedLines, patchBetween } from '../git/diffs.ts';
 import type { Repository } from '../git/repository.ts';
+import { mergeBase } from '../git/revisions.ts';
 import { fold } from './text.ts';
 
 const MAX_PATCH_BYTES = 2 * MIB;
@@ -11,6 +12,8 @@ const MAX_PATCH_BYTES = 2 * MIB;
 export interface Change {
   readonly base: string;
   readonly commit: string;
+  /** `base` may have moved on, and the change counts from where the two parted. */
+  readonly isBranch?: boolean;
 }
 
 export interface Patch {
@@ -25,7 +28,9 @@ export function isSameChange(a: Change | undefined, b: Change): boolean {
 }
 
 /** Read by the commits' ids, so that it is the patch of the very commit that an approval names. */
-export async function readPatch(repo: Repository, { base, commit }: Change): Promise<Patch> {
+export async function readPatch(repo: Repository, change: Change): Promise<Patch> {
+  const { commit, isBranch } = change;
+  const base = (isBranch && (await mergeBase(repo, commit, change.base))) || change.base;
   const [bytes, files] = await Promise.all([patchBetween(repo, base, commit), changedLines(repo, base, commit)]);
   const lines = patchLines(decodeText(bytes.subarray(0, MAX_PATCH_BYTES)));
   return { files, lines, isCut: bytes.length > MAX_PATCH_BYTES };

@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { packagePath } from '../base/assets.ts';
 import type { Project } from '../project/project.ts';
+import { faultText } from './text.ts';
 
 export interface Rewinding {
   readonly pid: number;
@@ -29,5 +30,5 @@ export async function startRewind({ repo, host }: Project, node: string, hint: s
 function faultIn(report: string): string | undefined {
   if (report === '') return 'The rewind’s process was killed.';
   const { error } = JSON.parse(report) as { error?: { message: string; hint: string } };
-  return error && `The rewind stopped: ${error.message}\nhint: ${error.hint}`;
+  return error && faultText(`The rewind stopped: ${error.message}`, error.hint);
 }

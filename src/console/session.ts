@@ -1,17 +1,16 @@
 import { RatchetError, messageOf } from '../base/errors.ts';
 import { plainText } from '../base/text.ts';
-import { approve, reject } from '../gate/gate.ts';
 import type { Project } from '../project/project.ts';
-import { react, type Reaction } from './keys.ts';
+import { decide } from './actions.ts';
+import { react } from './keys.ts';
 import { frameOf } from './layout.ts';
-import type { Loaded, Model, Notice } from './model.ts';
+import type { Loaded, Model, Notice, Order } from './model.ts';
 import { isSameChange, readPatch, type Change } from './patch.ts';
 import { startRewind } from './rewind.ts';
+import { faultText } from './text.ts';
 import { openTerminal, type Streams, type Terminal } from './terminal.ts';
 
-type Order = NonNullable<Reaction['action']>;
-
-const DOING = { approve: 'Landing', reject: 'Rejecting', rewind: 'Starting' } as const;
+const DOING = { approve: 'Landing', reject: 'Rejecting', retry: 'Sending it back', rewind: 'Starting' } as const;
 
 /** An open console: it keeps the model, draws it when it changes, and carries out what keys ask for. */
 export class Session {
@@ -106,27 +105,14 @@ export class Session {
   }
 
   async #perform(order: Order): Promise<string> {
-    const { repo, host } = this.#project;
-    const common = { repo: repo.root, env: host.env, signal: host.signal };
-    switch (order.kind) {
-      case 'approve': {
-        const onStage = (stage: string): void =>
-          this.update({ busy: `The branch has moved. Verifying the merge: ${stage}` });
-        const { branch } = await approve({ ...common, run: order.run, commit: order.commit, onStage });
-        return `Landed ${order.commit.slice(0, 12)} on ${branch}.`;
-      }
-      case 'reject':
-        await reject({ ...common, run: order.run, reason: order.typed });
-        return `Rejected run ${order.run}.`;
-      case 'rewind': {
-        this.update({ awaited: order.node });
-        const { pid, fault } = await startRewind(this.#project, order.node, order.typed);
-        void load(fault).then(
-          ({ value, problem = value }) => problem && this.#tell({ text: plainText(problem), isFault: true }),
-        );
-        return `The rewind runs as process ${pid}, and goes on when the console closes.`;
-      }
-    }
+    if (order.kind !== 'rewind')
+      return decide(this.#project, order, (stage) => this.update({ busy: `Verifying the merge: ${stage}` }));
+    this.update({ awaited: order.node });
+    const { pid, fault } = await startRewind(this.#project, order.node, order.typed);
+    void load(fault).then(
+      ({ value, problem = value }) => problem && this.#tell({ text: plainText(problem), isFault: true }),
+    );
+    return `The rewind runs as process ${pid}, and goes on when the console closes.`;
   }
 }
 
@@ -134,8 +120,6 @@ export class Session {
 export function load<T>(work: Promise<T>): Promise<Loaded<T>> {
   return work.then(
     (value) => ({ value }),
-    (error: unknown) => ({
-      problem: plainText(`${messageOf(error)}${error instanceof RatchetError ? `\nhint: ${error.hint}` : ''}`),
-    }),
+    (error: unknown) => ({ problem: faultText(messageOf(error), error instanceof RatchetError ? error.hint : '') }),
   );
 }

@@ -2,9 +2,11 @@ import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { remember } from '../base/memo.ts';
+import { clip, plainText } from '../base/text.ts';
 
 const MAX_WRAPPED_LINES = 2000;
 const MAX_REMEMBERED = 16;
+const MAX_CAUSE_LENGTH = 220;
 const TAB = '    ';
 
 const wrapped = new Map<string, readonly string[]>();
@@ -66,6 +68,11 @@ export function spread(
 
 export function oneLine(text: string): string {
   return text.trim().replace(/\s+/g, ' ');
+}
+
+/** The cause is kept short, so that a footer has room for the next step too. */
+export function faultText(cause: string, hint: string): string {
+  return plainText(`${clip(oneLine(cause), MAX_CAUSE_LENGTH)}${hint && `\nhint: ${hint}`}`);
 }
 
 export function clamp(value: number, lowest: number, highest: number): number {

@@ -1,4 +1,5 @@
 import type { Usage } from '../agents/agent.ts';
+import type { State } from '../delivery/state/standing.ts';
 import type { Severity } from '../verify/finding.ts';
 import type { Outcome } from '../verify/verdict.ts';
 
@@ -16,6 +17,17 @@ export const COLOURS: Readonly<Record<Outcome | Severity, Style>> = {
   regressed: 'red',
   broken: 'red',
   cheated: 'magenta',
+};
+
+export const STATE_COLOURS: Readonly<Record<State, Style>> = {
+  'needs-human': 'red',
+  'changes-requested': 'yellow',
+  'in-review': 'cyan',
+  'in-progress': 'cyan',
+  ready: 'green',
+  blocked: 'dim',
+  draft: 'dim',
+  done: 'dim',
 };
 
 export function duration(ms: number): string {

@@ -3,23 +3,12 @@ import type { Durations, Metrics, Rate } from '../../delivery/metrics.ts';
 import type { State } from '../../delivery/state/standing.ts';
 import type { ItemDetail, ItemStatus, QueueStatus } from '../../delivery/status.ts';
 import type { Synced } from '../../delivery/sync.ts';
-import type { Style } from '../../display/style.ts';
+import { STATE_COLOURS } from '../../display/style.ts';
 import { duration, indent, paint } from './style.ts';
 
 const MAX_ROWS = 15;
 const MAX_DONE_ROWS = 3;
 const MAX_SLUG_WIDTH = 40;
-
-const STYLES: Readonly<Record<State, Style>> = {
-  'needs-human': 'red',
-  'changes-requested': 'yellow',
-  'in-review': 'cyan',
-  'in-progress': 'cyan',
-  ready: 'green',
-  blocked: 'dim',
-  draft: 'dim',
-  done: 'dim',
-};
 
 export function renderSynced({ created, updated, unchanged, branch, unpublished }: Synced): string {
   const named = `${unpublished.slice(0, 3).join(', ')}${unpublished.length > 3 ? ', …' : ''}`;
@@ -34,7 +23,7 @@ export function renderStatus({ items, counts, next, idle, paused, board, branch 
     const shown = state === 'done' ? all.slice(-MAX_DONE_ROWS) : all.slice(0, MAX_ROWS);
     const more = all.length > shown.length ? [paint('dim', `  and ${all.length - shown.length} more`)] : [];
     const rows = shown.flatMap((item) => rowsOf(item, width, item.reason !== paused && item.id !== null));
-    return all.length > 0 ? [`${paint(STYLES[state], state)} (${all.length})`, ...rows, ...more].join('\n') : [];
+    return all.length > 0 ? [`${paint(STATE_COLOURS[state], state)} (${all.length})`, ...rows, ...more].join('\n') : [];
   });
   const toReview = board === 'local' ? items.find(({ state }) => state === 'in-review') : undefined;
   return [
@@ -57,7 +46,7 @@ function rowsOf({ id, slug, title, reason, pull, state }: ItemStatus, width: num
 
 export function describeChange({ id, slug, state, reason, pull, url }: ItemStatus): string {
   const where = state === 'needs-human' ? url : pull?.url;
-  return `#${id} ${firstLine(slug)} is ${paint(STYLES[state], state)}${reason && `: ${firstLine(reason)}`}${where ? `  ${where}` : ''}`;
+  return `#${id} ${firstLine(slug)} is ${paint(STATE_COLOURS[state], state)}${reason && `: ${firstLine(reason)}`}${where ? `  ${where}` : ''}`;
 }
 
 export function renderItem(item: ItemDetail): string {
@@ -72,7 +61,7 @@ export function renderItem(item: ItemDetail): string {
     return `${paint('dim', `${firstLine(author)}, ${new Date(createdMs).toISOString()}`)}\n${indent(text, 2)}`;
   });
   return [
-    `${id === null ? '' : `#${id} `}${paint('bold', firstLine(title))} (${firstLine(slug)})\n${paint(STYLES[state], state)}${reason && `: ${plainText(reason)}`}`,
+    `${id === null ? '' : `#${id} `}${paint('bold', firstLine(title))} (${firstLine(slug)})\n${paint(STATE_COLOURS[state], state)}${reason && `: ${plainText(reason)}`}`,
     pull && `Pull request #${pull.id} ${pull.url || `from ${pull.branch}`}\n${indent(plainText(pullBody ?? ''), 2)}`,
     ...said,
     state === 'in-review' && pull?.url === '' && commands?.map((line) => `  ${paint('cyan', line)}`).join('\n'),

@@ -1,4 +1,5 @@
 import { counted, firstLine } from '../../base/text.ts';
+import { itemOfRun } from '../../delivery/work/job.ts';
 import { agentSays, describeReview, describeStop } from '../../display/runs.ts';
 import { lineTo, summaryOf } from '../../search/result.ts';
 import { attemptNumbered, type RunState } from '../../search/state.ts';
@@ -20,22 +21,39 @@ export function gatePage(model: Model, run: ShownRun): Page {
     return { banner, bindings: others, panes: [textPane(`gate ${id}`, 'Nothing is at the gate', why)] };
   }
 
-  const { commit, verdict, node } = end;
+  const { commit, verdict } = end;
   const change = { base: base.id, commit };
-  const about = textPane(`gate ${id}`, `Commit ${commit.slice(0, 12)}`, [
-    verdictText(model, verdict),
-    ...describeReview(attemptNumbered(run.state, node ?? 0)?.review ?? null),
-    describeStop(end.stop),
-    agentSays('In the agent’s words', summaryOf(lineTo(run.state, node ?? 0))),
-  ]);
-  const canApprove = run.status === 'at-gate' && isPatchShown(model, change);
+  const about = textPane(`gate ${id}`, `Commit ${commit.slice(0, 12)}`, candidateText(model, run.state));
+  const canApprove = run.status === 'at-gate' && !itemOfRun(id) && isPatchShown(model, change);
   const approving = canApprove
     ? asking(model, { kind: 'approve', run: id, commit }, approvalQuestion(run.state, commit, verdict))
     : [];
   return { ...reviewPage(model, about, change), banner, bindings: [...approving, ...others] };
 }
 
+/** The verdict on what a run ended with, and what its agents said. */
+export function candidateText(model: Model, state: RunState): string[] {
+  const { end } = state;
+  if (!end?.verdict) return [];
+  return [
+    verdictText(model, end.verdict),
+    ...describeReview(attemptNumbered(state, end.node ?? 0)?.review ?? null),
+    describeStop(end.stop),
+    agentSays('In the agent’s words', summaryOf(lineTo(state, end.node ?? 0))),
+  ].filter(Boolean);
+}
+
+/** The key that rejects a run. The queue's runs are decided as their items, so theirs leads there. */
 export function rejecting(model: Model, { state: { id }, status }: ShownRun): Binding[] {
+  const item = itemOfRun(id);
+  if (item && !model.replay)
+    return [
+      {
+        key: 'i',
+        label: 'decide on its item',
+        change: { ...goTo('item'), chosen: { ...model.chosen, queue: `#${item}` } },
+      },
+    ];
   if (status !== 'at-gate' && status !== 'ended' && status !== 'interrupted') return [];
   return asking(model, { kind: 'reject', run: id }, `Reject run ${firstLine(id)}. Why? The next run’s agent is told.`);
 }

@@ -11,7 +11,7 @@ const KEYS = [
   ['esc', 'go back; in the tree, follow the newest attempt again'],
   ['a', 'approve the commit on the screen, after you confirm'],
   ['x', 'reject, with a reason'],
-  ['r', 'rewind: go on from this attempt in a new run'],
+  ['r', 'rewind to this attempt, in a new run; or retry an item'],
   ['space  , .  - +', 'in a replay: pause, step, change the speed'],
   ['q', 'close the console; runs go on'],
 ] as const;

@@ -52,7 +52,7 @@ export function patchPane({ patch: loaded, paint }: Model, change: Change): Pane
   const listed = files
     .slice(0, MAX_LISTED_FILES)
     .map(([path, count]) => `${String(count).padStart(String(total).length)}  ${firstLine(path)}`);
-  const cut = `This is only the start of the patch. See all of it with: git diff ${change.base.slice(0, 12)} ${change.commit.slice(0, 12)}`;
+  const cut = `This is only the start of the patch. See all of it with: git diff ${change.base.slice(0, 12)}...${change.commit.slice(0, 12)}`;
   const preface = [
     ...(patch.isCut ? [paint('yellow', cut), ''] : []),
     ...(files.length > 1
