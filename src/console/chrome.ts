@@ -3,7 +3,7 @@ import type { Paint } from '../display/style.ts';
 import type { Model, Prompt } from './model.ts';
 import { tabsOf } from './navigation.ts';
 import type { Page } from './page.ts';
-import { fold, spread, wrap } from './text.ts';
+import { spread, wrap } from './text.ts';
 
 const MAX_NOTICE_LINES = 6;
 const MAX_TYPED_LINES = 3;
@@ -61,7 +61,7 @@ function promptLines({ question, answer, typed, action }: Prompt, width: number,
     ];
   const canSend = answer === 'optional-text' || typed.trim() !== '';
   const hints: Hint[] = [...(canSend ? [['enter', action.kind] as const] : []), ['esc', 'cancel']];
-  return [...asked, ...fold(`> ${typed}█`, width).slice(-MAX_TYPED_LINES), hintLine(hints, paint)];
+  return [...asked, ...wrap(`> ${typed}█`, width).slice(-MAX_TYPED_LINES), hintLine(hints, paint)];
 }
 
 function hintLine(hints: readonly Hint[], paint: Paint): string {

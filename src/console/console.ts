@@ -57,6 +57,7 @@ export async function openConsole(options: ConsoleOptions): Promise<readonly Not
 
   await once(session.signal, 'abort');
   clearInterval(ticks);
+  if (session.model.busy) options.stdout.write(`${session.model.busy}…\n`);
   await session.settle();
   return session.log;
 }

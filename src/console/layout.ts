@@ -5,6 +5,8 @@ import { isWide, type Page, type Pane } from './page.ts';
 import { clamp, spread } from './text.ts';
 
 const MIN_SIZE: Size = { columns: 60, rows: 16 };
+/** Stacked panes can spare blank rows around the banner from this height on. */
+const ROOMY_ROWS = 30;
 /** Every line has a column to its left, which holds a list's cursor. */
 const GUTTER = 2;
 /** Of the height, the most that a list takes above its detail; and its rows while the detail is moved. */
@@ -44,7 +46,7 @@ export function frameOf(model: Model): Frame {
   const width = columns - GUTTER;
   const indented = (line: string): string => ` ${line}`;
   const banner = page.banner?.(width) ?? [];
-  const gap = rows >= 30 ? [''] : [];
+  const gap = isWide(model) || rows >= ROOMY_ROWS ? [''] : [];
   const header = [topLine(model, width), ...gap, ...banner, ...(banner.length > 0 ? gap : [])].map(indented);
   const footer = footerLines(model, page, width).map(indented);
   const sizes = share(model, page, { columns, rows: rows - header.length - footer.length });

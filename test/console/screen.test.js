@@ -81,7 +81,7 @@ test('a rewind starts from the node under the cursor, unless that cheated', () =
   expect(after(modelOf(), 'g', 'down', 'down', 'r').model.prompt).toBeUndefined();
 });
 
-test('the cursor follows the newest attempt until it is moved, and then stays on its own', () => {
+test('the cursor follows the latest verdict until it is moved, and then stays on its own', () => {
   const running = (count) => modelOf(runOf('first', 'running', eventsOf(BASE, Array(count).fill(verdictOf('red')))));
   const moved = { ...after(running(2), 'up').model, runs: running(40).runs };
   expect(textOf(moved)).toMatch(/▶ ● 1 /);

@@ -37,13 +37,14 @@ test('a live run is watched, closed, reopened and approved', async () => {
   const agent = agentOf(WRONG, `echo reading the tests; ${command}; ${FIXING}`);
   const { child, done } = startRatchet(repo, ['run', '--agent-cmd', agent]);
   onTestFinished(() => child.kill());
-  await first.shows(/running[^]*1 of 12[^]*Attempt 2: reading the tests[^]*★ 1 +red +0\.50[^]*▶ ○ 2 +working/);
+  await first.shows(/running[^]*1 of 12[^]*Attempt 2: reading the tests[^]*▶ ★ 1 +red +0\.50[^]*○ 2 +working/);
+  await first.press('Down', /The agent is at work:\n +reading the tests/);
   await first.press('Up', /Attempt 1 ─[^]*✗ targets[^]*6 !== 5/);
   await first.press('Enter', /\+exports\.add = \(a, b\) => a \* b/);
   await first.press('q', 'restored after 0');
 
   const second = inTerminal(repo, ['console'], { columns: 160, rows: 40 });
-  await second.shows(/▶ ○ 2 +working/);
+  await second.shows(/○ 2 +working/);
   await release();
   await second.shows(/waits at the gate[^]*▶ ★ 2 +green/);
   await done;

@@ -8,7 +8,7 @@ const KEYS = [
   ['PgUp PgDn  g G', 'by a page; to the start or the end'],
   ['tab', 'move the other pane'],
   ['enter', 'open what is under the cursor'],
-  ['esc', 'go back; in the tree, follow the newest attempt again'],
+  ['esc', 'go back; in the tree, follow the latest verdict again'],
   ['a', 'approve the commit on the screen, after you confirm'],
   ['x', 'reject, with a reason'],
   ['r', 'rewind to this attempt, in a new run; or retry an item'],

@@ -46,6 +46,7 @@ export function noRunPage({ runs, runId, paint }: Model): Page {
   const commands = [
     ['ratchet run', 'fix the tests that fail'],
     ['ratchet run "a goal"', 'reach a goal, with a test that proves it'],
+    ['ratchet work', 'take the next item of the queue'],
     ['ratchet demo', 'see it work, in a repository of its own'],
   ] as const;
   return page('No run yet', [

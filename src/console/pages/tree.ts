@@ -64,8 +64,9 @@ export function attemptPage(model: Model, run: ShownRun): Page {
 function treePane(model: Model, state: RunState): { readonly pane: Pane; readonly node: PlacedNode } {
   const { nodes, keys, lines } = remember(trees, state, () => drawTree(state, model.paint));
   const id = `tree ${state.id}`;
-  const newest = nodes.reduce((most, { number }) => Math.max(most, number), 0);
-  const list = listOf(model, id, keys, String(state.end?.node ?? newest));
+  // The banner tells of the work under way, so the cursor is free to show the latest verdict.
+  const latest = state.attempts.at(-1) ?? state.ungraded.at(-1) ?? state.openTurns.at(-1);
+  const list = listOf(model, id, keys, String(state.end?.node ?? latest?.number));
   return { pane: { id, title: 'Attempts', list, lines: () => lines }, node: nodes[list.row] as PlacedNode };
 }
 
