@@ -6,7 +6,7 @@ import { clamp, spread } from './text.ts';
 
 const MIN_SIZE: Size = { columns: 60, rows: 16 };
 /** Stacked panes can spare blank rows around the banner from this height on. */
-const ROOMY_ROWS = 30;
+const ROOMY_ROWS = 28;
 /** Every line has a column to its left, which holds a list's cursor. */
 const GUTTER = 2;
 /** Of the height, the most that a list takes above its detail; and its rows while the detail is moved. */
