@@ -77,7 +77,9 @@ async function feedQueue(session: Session, options: ProjectOptions): Promise<voi
     if ((view !== 'queue' && view !== 'item') || (startedMs < dueMs && actions === session.log.length)) return queue;
     actions = session.log.length;
     const { value = queue?.value, problem } = await load(read());
-    dueMs = performance.now() + Math.max(value?.pollMs ?? RETRY_MS, (performance.now() - startedMs) * REST_FACTOR);
+    // The first read parses every plan, and says nothing of what later ones cost.
+    const restMs = queue?.value ? (performance.now() - startedMs) * REST_FACTOR : 0;
+    dueMs = performance.now() + Math.max(value?.pollMs ?? RETRY_MS, restMs);
     return { value, problem };
   };
   for await (const queue of changesOf(look, session.signal, TICK_MS)) session.update({ queue });

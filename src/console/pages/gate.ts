@@ -3,7 +3,6 @@ import { itemOfRun } from '../../delivery/work/job.ts';
 import { agentSays, describeReview, describeStop } from '../../display/runs.ts';
 import { lineTo, summaryOf } from '../../search/result.ts';
 import { attemptNumbered, type RunState } from '../../search/state.ts';
-import type { VerdictData } from '../../verify/verdict.ts';
 import { goTo, type Model, type ShownRun } from '../model.ts';
 import { asking, textPane, type Binding, type Page } from '../page.ts';
 import { bannerOf } from './banner.ts';
@@ -21,12 +20,17 @@ export function gatePage(model: Model, run: ShownRun): Page {
     return { banner, bindings: others, panes: [textPane(`gate ${id}`, 'Nothing is at the gate', why)] };
   }
 
-  const { commit, verdict } = end;
+  const { commit } = end;
+  const branch = firstLine(run.state.branch?.replace('refs/heads/', '') ?? 'what is checked out');
   const change = { base: base.id, commit };
   const about = textPane(`gate ${id}`, `Commit ${commit.slice(0, 12)}`, candidateText(model, run.state));
   const canApprove = run.status === 'at-gate' && !itemOfRun(id) && isPatchShown(model, change);
   const approving = canApprove
-    ? asking(model, { kind: 'approve', run: id, commit }, approvalQuestion(run.state, commit, verdict))
+    ? asking(
+        model,
+        { kind: 'approve', run: id, commit },
+        `Land ${commit.slice(0, 12)} on ${branch}${despiteReview(run.state)}?`,
+      )
     : [];
   return { ...reviewPage(model, about, change), banner, bindings: [...approving, ...others] };
 }
@@ -58,9 +62,11 @@ export function rejecting(model: Model, { state: { id }, status }: ShownRun): Bi
   return asking(model, { kind: 'reject', run: id }, `Reject run ${firstLine(id)}. Why? The next run’s agent is told.`);
 }
 
-function approvalQuestion(state: RunState, commit: string, { findings }: VerdictData): string {
-  const held = attemptNumbered(state, state.end?.node ?? 0)?.review?.blocking ?? [];
-  const reasons = findings.filter(({ severity }) => severity === 'review').length + held.length;
-  const branch = firstLine(state.branch?.replace('refs/heads/', '') ?? 'what is checked out');
-  return `Land ${commit.slice(0, 12)} on ${branch}${reasons > 0 ? `, with ${counted(reasons, 'reason')} for review` : ''}?`;
+/** The end of a question that asks for an approval: what a yes would accept. */
+export function despiteReview(state: RunState | undefined): string {
+  if (!state?.end?.verdict) return '';
+  const { verdict, node } = state.end;
+  const held = attemptNumbered(state, node ?? 0)?.review?.blocking ?? [];
+  const reasons = verdict.findings.filter(({ severity }) => severity === 'review').length + held.length;
+  return reasons > 0 ? `, with ${counted(reasons, 'reason')} for review` : '';
 }

@@ -8,7 +8,7 @@ import type { RunState } from '../../search/state.ts';
 import { goTo, type Model } from '../model.ts';
 import { asking, listOf, textPane, type Binding, type Page, type Pane } from '../page.ts';
 import { oneLine } from '../text.ts';
-import { candidateText } from './gate.ts';
+import { candidateText, despiteReview } from './gate.ts';
 import { isPatchShown, reviewPage } from './review.ts';
 
 /** What needs a person comes first. */
@@ -122,7 +122,7 @@ function deciding(model: Model, { branch }: QueueStatus, item: ItemStatus, commi
     ...asking(
       model,
       { kind: 'approve', item: name, commit },
-      `Land ${name}, at ${commit.slice(0, 12)}, on ${firstLine(branch)}?`,
+      `Land ${name}, at ${commit.slice(0, 12)}, on ${firstLine(branch)}${despiteReview(runOf(model, item))}?`,
     ),
     ...asking(model, { kind: 'reject', item: name }, `Ask for changes to ${name}. What should the agent do?`),
   ];
