@@ -1,10 +1,11 @@
-import { firstLine } from '../base/text.ts';
+import { clip, firstLine } from '../base/text.ts';
+import { pushBranch, showPull } from '../delivery/work/branches.ts';
 import type { Forge, Pull } from '../forges/ports.ts';
 import { commitAsUser } from '../git/commits.ts';
 import { mergeCommits } from '../git/diffs.ts';
 import type { Repository } from '../git/repository.ts';
 import { isAncestor, resolveCommit, type Commit } from '../git/revisions.ts';
-import { withLease, writeRefs, type Lease } from '../runtime/lease.ts';
+import { withLease, type Lease } from '../runtime/lease.ts';
 import { campaignError } from './errors.ts';
 import { shortName, type Series } from './store.ts';
 
@@ -42,20 +43,16 @@ export function withHostedBranch<T>(
   work: (hosted: HostedBranch) => Promise<T>,
 ): Promise<T> {
   const owning = async (lease: Lease): Promise<T> => {
-    const [pull, pushed] = [await latestPull(forge, series), forge.remote && (await forge.fetch(series.ref))];
+    const [pull, pushed] = [await latestPull(forge, series), forge.remote ? await forge.fetch(series.ref) : undefined];
     return work({
       pull,
       signal: lease.signal,
       earlierWork: (local) => earlierWork(forge.repo, pull, pushed, local),
       async handOff(commit, { title, body, onto }) {
-        // Whatever a person pushed since it was read here makes this fail, and is taken in by the next try.
-        if (forge.remote && pushed !== commit)
-          await writeRefs(lease, [{ ref: series.ref, from: pushed ?? null, to: commit }]);
-        const text = body.slice(0, forge.host.maxBodyLength);
-        const wanted = { branch: shortName(series.ref), base: shortName(onto), title: firstLine(title), body: text };
-        const opened = await forge.host.ensurePull(wanted);
-        if (opened.body.trim() !== text.trim()) await forge.host.editPull(opened.id, { body: text });
-        return opened;
+        const branch = shortName(series.ref);
+        if (forge.remote) await pushBranch(forge, lease, { branch, commit, from: pushed });
+        const text = { title: firstLine(title), body: clip(body, forge.host.maxBodyLength) };
+        return showPull(forge, lease, { ...text, branch, base: shortName(onto) });
       },
     });
   };

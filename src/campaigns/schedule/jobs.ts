@@ -1,37 +1,42 @@
 import { resolve } from 'node:path';
 import type { AgentOptions } from '../../flows/agent-runs.ts';
-import type { FlowStatus } from '../../flows/status.ts';
 import { defaultBranchRefs } from '../../git/revisions.ts';
+import type { Project, ProjectOptions } from '../../project/project.ts';
 import type { ScheduleEntry } from '../../project/sections/schedule.ts';
 import { passes } from '../../verify/verdict.ts';
-import type { Schedule } from './entries.ts';
 import type { Ending } from './ticks.ts';
 
-const FLOW_ENDINGS: Partial<Record<FlowStatus['state'], Ending['status']>> = { complete: 'ran', waiting: 'ran' };
+type JobOptions = AgentOptions & ProjectOptions;
 
 /** Each job's code loads only when it is due, since cron asks every minute. */
-export async function runJob(
-  schedule: Schedule,
-  entry: ScheduleEntry,
-  options: AgentOptions & { readonly signal: AbortSignal },
-): Promise<Ending> {
-  const { repo, host } = schedule.project;
-  const place = { ...options, repo: repo.root, env: host.env };
-  if (entry.improve !== undefined) {
-    const { improve } = await import('../improve.ts');
-    const { improve: axis, metric, target, max_passes: maxPasses, pull_request: pullRequest } = entry;
-    // Nobody is there to see which branch the checkout happens to be on.
-    const base = entry.base ?? (await defaultBranchRefs(repo))[0] ?? 'HEAD';
-    const result = await improve({ ...place, axis, metric, target, maxPasses, pullRequest, base });
-    const where = result.pullRequest ? `pull request ${result.pullRequest.id}` : `run ${result.run}`;
-    const hasFailed = result.stopped === 'error' || (result.outcome !== null && !passes(result.outcome));
-    const reason = `banked ${result.banked} of ${result.passes.length} (${where}); ${result.message}`;
-    return { status: hasFailed ? 'failed' : 'ran', reason };
-  }
-  if (entry.flow !== undefined) {
-    const { runFlow } = await import('../../flows/flows.ts');
-    const { state } = await runFlow({ ...place, file: resolve(repo.root, entry.flow) });
-    return { status: FLOW_ENDINGS[state] ?? 'failed', reason: `the flow is ${state}` };
-  }
-  return { status: 'failed', reason: 'this Ratchet has no queue to work on' };
+export async function runJob({ repo, host }: Project, entry: ScheduleEntry, given: JobOptions): Promise<Ending> {
+  const options = { ...given, repo: repo.root, env: host.env };
+  if (entry.flow !== undefined) return flowJob(resolve(repo.root, entry.flow), options);
+  if (entry.improve === undefined) return queueJob(entry, options);
+  // Nobody is there to see which branch the checkout happens to be on.
+  const base = entry.base ?? (await defaultBranchRefs(repo))[0] ?? 'HEAD';
+  return campaignJob(entry.improve, { ...entry, base }, options);
+}
+
+async function campaignJob(axis: string, entry: ScheduleEntry, options: JobOptions): Promise<Ending> {
+  const { improve } = await import('../improve.ts');
+  const { metric, target, base, max_passes: maxPasses, pull_request: pullRequest } = entry;
+  const result = await improve({ ...options, axis, metric, target, maxPasses, pullRequest, base });
+  const where = result.pullRequest ? `pull request ${result.pullRequest.id}` : `run ${result.run}`;
+  const hasFailed = result.stopped === 'error' || (result.outcome !== null && !passes(result.outcome));
+  const reason = `banked ${result.banked} of ${result.passes.length} (${where}); ${result.message}`;
+  return { status: hasFailed ? 'failed' : 'ran', reason };
+}
+
+async function flowJob(file: string, options: JobOptions): Promise<Ending> {
+  const { runFlow } = await import('../../flows/flows.ts');
+  const { state } = await runFlow({ ...options, file });
+  return { status: state === 'complete' || state === 'waiting' ? 'ran' : 'failed', reason: `the flow is ${state}` };
+}
+
+async function queueJob(entry: ScheduleEntry, options: JobOptions): Promise<Ending> {
+  const { work } = await import('../../delivery/work/work.ts');
+  const { worked, idle } = await work({ ...options, until: entry.work === 'once' ? 'once' : 'idle' });
+  const reason = worked.map(({ slug, ending }) => `${slug} ${ending}`).join(', ') || (idle ?? 'it claimed nothing');
+  return { status: worked.some(({ stopped }) => stopped === 'error') ? 'failed' : 'ran', reason };
 }

@@ -88,7 +88,7 @@ async function runTick(turn: Turn, { agent, maxAttempts, sandbox, onBegin }: Run
   await journal.append({ type: 'began', tick, cron: timesOf(entry) });
   onBegin?.(name, describeJob(entry));
   const signal = AbortSignal.any([schedule.project.host.signal, lease.signal]);
-  const { status, reason } = await runJob(schedule, entry, { agent, maxAttempts, sandbox, signal })
+  const { status, reason } = await runJob(schedule.project, entry, { agent, maxAttempts, sandbox, signal })
     .catch(asSkipped)
     .catch((error: unknown): Ending => {
       signal.throwIfAborted();

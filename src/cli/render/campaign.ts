@@ -66,8 +66,8 @@ function passCells({ commit, metrics, refusals }: Pass, colour: Paint): string[]
 
 function nextSteps({ commit, outcome, pullRequest, onUncommitted, axis, branch }: CampaignResult): string {
   if (!commit || !outcome) return 'Nothing is banked, so nothing waits at the gate.';
-  if (pullRequest)
-    return `Pull request ${pullRequest.id} holds ${branch}${pullRequest.url ? `: ${pullRequest.url}` : '.'}`;
+  // The local board has no pages, so its pull requests are decided at the gate.
+  if (pullRequest?.url) return `Pull request ${pullRequest.id} holds ${branch}: ${pullRequest.url}`;
   const commands = (...lines: string[]): string => lines.map((line) => `\n  ${paint('cyan', line)}`).join('');
   if (onUncommitted) {
     const finish = commands(`ratchet improve ${shellWord(axis)} --finish`, 'ratchet approve');
