@@ -1,21 +1,33 @@
-import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { auditSchedule, runSchedule } from '../../src/index.ts';
 import { at, campaign, debtsAt, paying, repoInDebt } from '../campaigns/support.js';
+import { startGitea } from '../support/gitea.js';
 import { WRITES, alone, cloneOf } from '../support/queue.js';
+import { eventually } from './crash-support.js';
 
-/** A bare remote with the debts. Each clone stands for a machine of its own. */
-function remoteInDebt(policy) {
-  const seed = repoInDebt(policy);
-  const url = join(seed.outside, 'remote.git');
-  seed.git('clone', '--quiet', '--bare', seed.root, url);
-  const clone = (name) => ({ ...cloneOf(url, name), outside: seed.outside });
-  return { clone, git: (...args) => seed.git('--git-dir', url, ...args) };
+let gitea;
+beforeAll(async () => {
+  gitea = await startGitea();
+});
+afterAll(() => gitea?.stop());
+
+/** The debts, on a real Gitea. Each clone stands for a machine of its own. */
+async function remoteInDebt(policy = '') {
+  const hosted = await gitea.createRepo();
+  const seed = repoInDebt(`${policy}forge: ${JSON.stringify(hosted.setting)}\n`);
+  seed.git('push', '--quiet', hosted.pushUrl('owner'), 'main');
+  const clone = (name) => ({
+    ...cloneOf(hosted.pushUrl('bot'), name, { RATCHET_FORGE_TOKEN: gitea.tokens.bot }),
+    outside: seed.outside,
+  });
+  /** The branch as the host has it now. */
+  const fetched = (branch) => seed.git('fetch', '--quiet', hosted.pushUrl('owner'), branch) || 'FETCH_HEAD';
+  return { ...hosted, clone, seed, fetched };
 }
 
 test('campaigns add to their open pull request from any machine, and keep what a person pushed to it', async () => {
-  const remote = remoteInDebt();
-  const [one, two] = [remote.clone('one'), remote.clone('two')];
+  const { clone, seed, fetched, api } = await remoteInDebt();
+  const [one, two] = [clone('one'), clone('two')];
   one.commit({ 'private.txt': 'not pushed' });
   const first = await campaign(one, [paying('a')], { pullRequest: true });
   const second = await campaign(two, [paying('b')], { pullRequest: true });
@@ -25,27 +37,33 @@ test('campaigns add to their open pull request from any machine, and keep what a
   const third = await campaign(one, [paying('c')]);
 
   expect([second.pullRequest, third.pullRequest]).toEqual([first.pullRequest, first.pullRequest]);
-  expect(debtsAt(remote, first.branch)).toEqual(['d']);
-  expect(remote.git('ls-tree', '-r', '--name-only', first.branch, 'src/by-hand.txt', 'private.txt')).toBe(
-    'src/by-hand.txt',
-  );
-  const pulls = await (await one.forge()).host.pulls();
-  expect(pulls).toMatchObject([{ state: 'open', base: 'main', body: expect.stringContaining('from 4 to 1') }]);
+  expect(debtsAt(seed, fetched(first.branch))).toEqual(['d']);
+  expect(seed.git('ls-tree', '--name-only', 'FETCH_HEAD', 'src/by-hand.txt', 'private.txt')).toBe('src/by-hand.txt');
+  expect(await api('owner', 'GET', '/pulls?state=all')).toMatchObject([
+    { state: 'open', body: expect.stringContaining('from 4 to 1') },
+  ]);
 });
 
-test('what a closed pull request held does not come back', async () => {
-  const remote = remoteInDebt();
-  const one = remote.clone('one');
-  const first = await campaign(one, [paying('a')], { pullRequest: true });
-  await (await one.forge()).host.editPull(first.pullRequest.id, { state: 'closed' });
-  const second = await campaign(one, [paying('b')], { pullRequest: true });
-  expect(second.pullRequest.id).not.toBe(first.pullRequest.id);
-  expect(debtsAt(remote, second.branch)).toEqual(['a', 'c', 'd']);
+test('what a closed pull request held does not come back, and a merged one is built on', async () => {
+  const { clone, seed, fetched, api } = await remoteInDebt();
+  const one = clone('one');
+  const next = (name) => campaign(one, [paying(name)], { pullRequest: true });
+  const closed = await next('a');
+  await api('person', 'PATCH', `/pulls/${closed.pullRequest.id}`, { state: 'closed' });
+  const merged = await next('b');
+  // Gitea refuses a merge until it has checked the pull request for conflicts.
+  const merging = () => api('person', 'POST', `/pulls/${merged.pullRequest.id}/merge`, { Do: 'squash' }).catch(String);
+  await eventually(merging).toBeUndefined();
+  const last = await next('c');
+
+  expect([closed, merged, last].map(({ pullRequest }) => pullRequest.id)).toEqual([1, 2, 3]);
+  expect(debtsAt(seed, fetched(last.branch))).toEqual(['a', 'd']);
+  expect(last.verdict.metrics.todos).toMatchObject({ base: 3, candidate: 2 });
 });
 
 test('machines that share a schedule run a tick once between them', async () => {
   const month = ((new Date().getMonth() + 6) % 12) + 1;
-  const remote = remoteInDebt(`schedule:\n  queue: { cron: "0 0 1 ${month} *", work: once }\n`);
+  const remote = await remoteInDebt(`schedule:\n  queue: { cron: "0 0 1 ${month} *", work: once }\n`);
   const asking = (name) => ({ ...at(remote.clone(name)), shared: true, tick: true, agent: { command: 'true' } });
   expect(await runSchedule(asking('one'))).toMatchObject([{ status: 'ran' }]);
   expect(await runSchedule(asking('two'))).toEqual([]);
