@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -64,6 +64,14 @@ const page = await build({
   minify: true,
 });
 
+// Playwright finds its own files by path, so it cannot be bundled. The screenshot hook needs only these.
+const playwright =
+  /^(|index\.js|(package|browsers)\.json|LICENSE|NOTICE|ThirdPartyNotices\.txt|lib(\/[^/]+\.js(\.LICENSE)?)?)$/;
+cpSync('node_modules/playwright-core', 'dist/hooks/playwright', {
+  recursive: true,
+  filter: (source) => playwright.test(relative('node_modules/playwright-core', source)),
+});
+
 const grammars = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust', 'java'];
 for (const name of grammars) {
   cpSync(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`, `dist/grammars/${name}.wasm`);
@@ -73,11 +81,13 @@ cpSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/grammars/runti
 const bundled = Object.keys({ ...library.metafile.inputs, ...hooks.metafile.inputs, ...page.metafile.inputs })
   .map((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0])
   .filter(Boolean);
-const notices = [...new Set([...bundled, 'node_modules/@vscode/tree-sitter-wasm'])].map((folder) => {
-  const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-  return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8') : ''}`;
-});
+const notices = [...new Set([...bundled, 'node_modules/@vscode/tree-sitter-wasm', 'node_modules/playwright-core'])].map(
+  (folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8') : ''}`;
+  },
+);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices.join(`\n${'-'.repeat(80)}\n`));
 
 // Cached verdicts are keyed by this, so that another build of the verifier never answers for this one.

@@ -72,3 +72,4 @@ export {
 export type { Finding, Severity } from './verify/finding.ts';
 export type { Outcome, Stage, StageName, Verdict, VerdictData } from './verify/verdict.ts';
 export { verify, type VerifyOptions } from './verify/verify.ts';
+export { evidenceFile, evidenceOf, type EvidenceOptions, type RunEvidence } from './delivery/deploy/evidence.ts';

@@ -49,7 +49,7 @@ export async function readOutbox(workspace: Workspace, secrets: Secrets): Promis
   };
 }
 
-async function plainFilesIn(folder: string): Promise<string[]> {
+export async function plainFilesIn(folder: string): Promise<string[]> {
   const names: string[] = [];
   let seen = 0;
   try {

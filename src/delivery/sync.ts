@@ -32,7 +32,7 @@ export interface Synced {
   readonly unpublished: readonly string[];
 }
 
-type Write = Exclude<Action, { kind: 'settle' | 'start' }>;
+type Write = Exclude<Action, { standing: unknown }>;
 type Counts = Pick<Synced, 'created' | 'updated' | 'unchanged'>;
 
 /** Makes the board show the plans of the default branch. Where it does already, nothing at all is written. */

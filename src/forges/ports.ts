@@ -140,6 +140,8 @@ export interface Protection {
   readonly requiredStatuses: readonly string[] | 'unknown';
   /** Whether this token could merge a pull request with no person's approval. */
   readonly canMerge: boolean | 'unknown';
+  /** How many approvals the rules ask for, even where this token could bypass them. */
+  readonly requiredApprovals?: number | undefined;
 }
 
 export interface MergeRequest {

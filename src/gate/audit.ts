@@ -6,9 +6,10 @@ import { openTree } from '../project/tree-files.ts';
 import { describeHost } from '../base/host.ts';
 import { auditChain, type Audit } from '../receipts/audit.ts';
 import { readChain } from '../receipts/chain.ts';
+import { auditFiles } from '../receipts/evidence.ts';
 import { ownPublicKeys, parsePublicKey } from '../receipts/keys.ts';
 import type { RunState } from '../search/state.ts';
-import { findRun, receiptsFile } from '../search/store.ts';
+import { evidenceFolder, findRun, receiptsFile } from '../search/store.ts';
 
 export interface AuditOptions extends ProjectOptions {
   /** A run, by default the latest; or the path of a receipts file, which needs no repository. */
@@ -36,5 +37,6 @@ export async function auditRun({ repo, host }: Project, run: RunState, given?: r
     ...(await loadPolicy(await openTree(repo, run.base.tree), repo.root)).trustedKeys,
   ];
   const expected = { run: run.id, head: run.receiptHead, isSealed: run.end !== undefined };
-  return auditChain(await readChain(receiptsFile(repo, run.id)), keys.map(parsePublicKey), expected);
+  const chain = auditChain(await readChain(receiptsFile(repo, run.id)), keys.map(parsePublicKey), expected);
+  return auditFiles(chain, evidenceFolder(repo, run.id));
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { decodeText, ifPresent } from '../base/files.ts';
 import { resolveChecks, type Check, type CheckSettings } from './checks.ts';
 import type { DashboardSettings } from './sections/dashboard.ts';
+import type { DeploySettings } from './sections/deploy.ts';
 import type { ForgeSettings } from './sections/forge.ts';
 import type { QueueSettings } from './sections/queue.ts';
 import type { ScheduleSettings } from './sections/schedule.ts';
@@ -43,7 +44,8 @@ export interface TaskOverrides {
   readonly allowed_paths?: readonly string[];
 }
 
-export interface PolicyFile extends TaskOverrides, DashboardSettings, ForgeSettings, QueueSettings, ScheduleSettings {
+export interface PolicyFile
+  extends TaskOverrides, DashboardSettings, DeploySettings, ForgeSettings, QueueSettings, ScheduleSettings {
   readonly setup?: string;
   readonly known_failures?: readonly string[];
   readonly metrics?: Readonly<Record<string, MetricSetting>>;

@@ -3,16 +3,12 @@ import { z } from 'zod';
 import { RUNNER_NAMES, type CheckSetting } from './checks.ts';
 import type { PolicyFile } from './policy.ts';
 import { dashboardKeys } from './sections/dashboard.ts';
+import { deployKeys } from './sections/deploy.ts';
 import { forgeKeys } from './sections/forge.ts';
 import { queueKeys } from './sections/queue.ts';
 import { scheduleKeys } from './sections/schedule.ts';
 import type { TaskFile } from './task.ts';
-import { amount, flag, listOf, mapping, oneOf, parseYaml, text } from './yaml.ts';
-
-/** A path or pattern inside the repository, however it was typed. */
-const inRepository = text
-  .transform((path) => posix.normalize(path.replaceAll('\\', '/')).replace(/^\//, ''))
-  .refine((path) => !/^\.\.(\/|$)/.test(path), 'expected a path inside the repository');
+import { amount, flag, inRepository, listOf, mapping, oneOf, parseYaml, text } from './yaml.ts';
 
 const testName = text.transform((name) =>
   name.replace(/^.*?(?=::|$)/s, (file) => posix.normalize(file.replaceAll('\\', '/'))),
@@ -79,6 +75,7 @@ const policySchema: z.ZodType<PolicyFile> = mapping({
   ...sharedKeys,
   ...forgeKeys,
   ...queueKeys,
+  ...deployKeys,
   ...scheduleKeys,
   ...dashboardKeys,
   setup: text.optional(),

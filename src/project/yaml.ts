@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { LineCounter, isMap, isNode, isScalar, parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
 import { messageOf, type RatchetError } from '../base/errors.ts';
@@ -42,6 +43,11 @@ export const text: z.ZodType<string> = z.preprocess(
   (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
   z.string().trim().min(1),
 );
+
+/** A path or pattern inside the repository, however it was typed. */
+export const inRepository: z.ZodType<string> = text
+  .transform((path) => posix.normalize(path.replaceAll('\\', '/')).replace(/^\//, ''))
+  .refine((path) => !/^\.\.(\/|$)/.test(path), 'expected a path inside the repository');
 
 export const flag: z.ZodType<boolean> = z.union([z.boolean(), z.stringbool()]);
 

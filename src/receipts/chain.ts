@@ -5,6 +5,7 @@ import { ifPresent, writeAtomically } from '../base/files.ts';
 import type { Lease } from '../runtime/lease.ts';
 import type { Outcome, Verdict } from '../verify/verdict.ts';
 import { signStatement } from './envelope.ts';
+import type { StepResult } from './evidence.ts';
 
 /** What one receipt says. A seal closes the chain, and is added again after each decision. */
 export type Claim =
@@ -16,6 +17,7 @@ export type Claim =
       readonly by: string;
       readonly reason?: string | undefined;
     }
+  | { readonly kind: 'evidence'; readonly commit: string; readonly steps: readonly StepResult[] }
   | { readonly kind: 'seal'; readonly commit: string | null };
 
 export interface Predicate {
@@ -30,6 +32,7 @@ export interface Predicate {
   readonly tree?: string;
   readonly outcome?: Outcome;
   readonly decision?: 'approved' | 'rejected';
+  readonly steps?: readonly StepResult[];
 }
 
 export const PREDICATE_TYPE = 'urn:ratchet:receipt:v1';

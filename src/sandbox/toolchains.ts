@@ -114,11 +114,11 @@ const INTERPRETER = /^(sh|bash|zsh|node|bun|deno|tsx|python[\d.]*|ruby|perl)$/;
 const NO_PROGRAM = /^(\w+=|-|([\d.]+[smh]?|[{!]|if|then|else|do|exec|env|nice|nohup|time|timeout)$)/;
 
 /** The programs that a shell command starts, and the scripts that it hands to interpreters. Never its data files. */
-export function programsIn(command: string): string[] {
+export function programsIn(command: string, isWanted = (script: string): boolean => script.startsWith('/')): string[] {
   return command.split(/&&|[;|\n(]/).flatMap((part) => {
     const words = (part.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/s, '$2'));
     const [program, script] = words.filter((word) => !NO_PROGRAM.test(word));
     if (program === undefined) return [];
-    return INTERPRETER.test(basename(program)) && script?.startsWith('/') ? [program, script] : [program];
+    return INTERPRETER.test(basename(program)) && script && isWanted(script) ? [program, script] : [program];
   });
 }

@@ -48,6 +48,8 @@ export interface Command {
   readonly network?: 'host' | readonly string[] | undefined;
   readonly onBlocked?: ((host: string) => void) | undefined;
   readonly signal?: AbortSignal | undefined;
+  /** Starts the sandbox's own process. */
+  readonly launch?: typeof startProcess | undefined;
 }
 
 /** A fork of a tree in which commands run confined, one at a time. */
@@ -91,7 +93,12 @@ export class Workspace {
     const argv = sandbox.confine({ argv: inner, cwd: '/', mounts, hostNetwork: command.network === 'host' });
     const signal = AbortSignal.any([host.signal, ...(command.signal ? [command.signal] : [])]);
     try {
-      const running = startProcess({ argv, cwd: this.fork.folder, env: this.environment(command), signal });
+      const running = (command.launch ?? startProcess)({
+        argv,
+        cwd: this.fork.folder,
+        env: this.environment(command),
+        signal,
+      });
       return { ...running, exited: running.exited.finally(way.close) };
     } catch (error) {
       await way.close();

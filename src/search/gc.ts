@@ -8,7 +8,7 @@ import { attemptRef, listRuns, runFile } from './store.ts';
 
 const DEFAULT_DAYS = 14;
 const DAY_MS = 24 * 60 * 60_000;
-const KEPT_FILES = ['journal.jsonl', 'receipts.jsonl'];
+const KEPT_FILES = ['journal.jsonl', 'receipts.jsonl', 'evidence'];
 const CACHES = ['anchors', 'copies', 'dependencies', 'history', 'results'];
 
 export interface GcOptions extends ProjectOptions {

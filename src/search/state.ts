@@ -121,6 +121,8 @@ export type RunEvent =
       readonly head: string;
     }
   | { readonly type: 'decided'; readonly decision: Decision; readonly head: string }
+  /** Evidence was added to the receipts. */
+  | { readonly type: 'attested'; readonly head: string }
   | EffectEvent;
 
 export interface Spend extends Usage {

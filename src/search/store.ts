@@ -31,6 +31,10 @@ export function receiptsFile(repo: Repository, id: string): string {
   return runFile(repo, id, 'receipts.jsonl');
 }
 
+export function evidenceFolder(repo: Repository, id: string): string {
+  return runFile(repo, id, 'evidence');
+}
+
 export function attemptRef(id: string, node: number | 'gate'): string {
   return `refs/ratchet/runs/${id}/${node}`;
 }

@@ -10,8 +10,8 @@ export default async function auditCommand(
 ): Promise<number> {
   const result = await audit({ ...context, run, key });
   const { fault, claims, receipts, sealed, head, keys } = result;
-  const lines = claims.map(({ index, kind, commit, outcome, decision }) =>
-    `  ${String(index).padStart(3)}  ${kind.padEnd(9)}${commit?.slice(0, 12) ?? ''}  ${outcome ?? decision ?? ''}`.trimEnd(),
+  const lines = claims.map(({ index, kind, commit, outcome, decision, steps }) =>
+    `  ${String(index).padStart(3)}  ${kind.padEnd(9)}${commit?.slice(0, 12) ?? ''}  ${outcome ?? decision ?? (steps ?? []).flatMap(({ name, status, evidence }) => (evidence ? `${name} ${status}` : [])).join(', ')}`.trimEnd(),
   );
   const intact = [
     `${paint('green', 'intact')}: ${counted(receipts, 'receipt')}, ${sealed ? 'sealed' : 'not sealed yet'}`,

@@ -43,6 +43,9 @@ export function showWork(status: StatusLine): (event: WorkEvent) => void {
       case 'worked':
         runs.delete(event.worked.item);
         return status.print(describeWorked(event.worked));
+      case 'shipping':
+        lastSaid = '';
+        return status.print(`#${event.item} ${firstLine(event.slug)}: ${firstLine(event.reason)}`);
       case 'idle':
         return sayOnce(`Nothing can start: ${plainText(event.reason)}.`);
       case 'trouble':

@@ -82,7 +82,7 @@ function fromComment(origin: string, { id, author, body }: Pick<Comment, 'id' | 
 }
 
 /** What follows `@ratchet WORD` at the very start of a comment. */
-function commandIn(body: string, word: 'rework' | 'retry'): string | undefined {
+export function commandIn(body: string, word: 'rework' | 'retry' | 'accept' | 'reject'): string | undefined {
   return new RegExp(String.raw`^@ratchet[\s,:]+(?:please\s+)?${word}\b[\s,:.]*([^]*)$`, 'i').exec(visible(body))?.[1];
 }
 

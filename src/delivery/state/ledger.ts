@@ -1,4 +1,5 @@
 import type { Outcome } from '../../verify/verdict.ts';
+import type { Shipment } from '../deploy/shipment.ts';
 import type { Request } from './feedback.ts';
 
 const MAX_ROUNDS = 30;
@@ -63,7 +64,7 @@ export interface Outgoing {
     readonly answer: Note | undefined;
   };
   /** For the item's thread. */
-  readonly note?: Note;
+  readonly note?: Note | undefined;
   /** The ledger once they are made. */
   readonly after: Ledger;
 }
@@ -90,6 +91,7 @@ export interface Ledger {
   readonly offered?: { readonly commit: string; readonly run: string; readonly base: string } | undefined;
   readonly pull?: number | undefined;
   readonly outgoing?: Outgoing | undefined;
+  readonly shipment?: Shipment | undefined;
   readonly rounds: readonly Round[];
 }
 

@@ -1,5 +1,6 @@
 import { remember } from '../../base/memo.ts';
 import type { Item, Pull } from '../../forges/ports.ts';
+import { readShipping, type ShippingFacts } from '../deploy/gate/facts.ts';
 import { branchOf, goneOrder, type Order } from '../orders.ts';
 import { readLine, type Line, type Queue } from '../queue.ts';
 import { LINE_LEASE, type Failure, type Measured } from './failures.ts';
@@ -21,6 +22,7 @@ export interface Entry {
   readonly pull: Pull | undefined;
   /** Those that have had no answer. */
   readonly requests: readonly Request[];
+  readonly shipping?: ShippingFacts | undefined;
 }
 
 export interface Observed {
@@ -71,7 +73,8 @@ export async function observe(queue: Queue, look: Look = {}): Promise<Observed> 
       const pull = await pullOf(queue, pullsOf.get(branchOf(order)) ?? [], order, ledger, isOwn);
       const facts = { order, item, ledger, pull, lease: seen && { ...seen, owner: isOwn ? undefined : seen.owner } };
       const requests = await requestsOn(queue, line, facts, look.isHasty && !isOwn ? line.rules.pollMs : 0);
-      return { ...facts, requests: requests.filter(({ key }) => !ledger.answered.includes(key)) };
+      const shipping = await readShipping(queue, line, facts);
+      return { ...facts, shipping, requests: requests.filter(({ key }) => !ledger.answered.includes(key)) };
     });
     entries.push(...(await Promise.all(reading)));
   }

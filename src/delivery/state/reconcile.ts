@@ -1,4 +1,5 @@
 import type { Item, ItemEdit, NewItem } from '../../forges/ports.ts';
+import { urgencyOf } from '../deploy/gate/course.ts';
 import { isSameText } from '../markers.ts';
 import { LEVELS } from '../plans/plan.ts';
 import type { QueuePolicy } from '../queue.ts';
@@ -21,19 +22,21 @@ export type Action =
   | ({ readonly kind: 'edit'; readonly edit: ItemEdit } & Relabel)
   /** Anyone may mend a state label. */
   | ({ readonly kind: 'show' } & Relabel)
-  /** These two need the item's lease. `start` actions come in the order in which they are to be taken. */
-  | { readonly kind: 'settle' | 'start'; readonly standing: Listed };
+  /** These need the item's lease. `ship` and `start` actions come in the order in which they are to be taken. */
+  | { readonly kind: 'settle' | 'ship' | 'start'; readonly standing: Listed };
 
 /** All that is to be done, from facts alone. Once it is done, the same facts ask for nothing. */
 export function reconcile(observed: Observed, policy: QueuePolicy, nowMs: number): Action[] {
   const standings = assess(observed, policy, nowMs);
   const listed = standings.filter(isListed);
   const settling = listed.filter(({ next }) => next === 'finish' || next === 'hold');
+  const shipping = listed.filter(({ next }) => next === 'ship').toSorted((a, b) => urgencyOf(a) - urgencyOf(b));
   return [
     ...standings.flatMap(creation),
     ...listed.flatMap((standing) => revision(standing, observed.roster.items[standing.order.key]?.labels ?? [])),
     ...listed.flatMap(display),
     ...settling.map((standing): Action => ({ kind: 'settle', standing })),
+    ...shipping.map((standing): Action => ({ kind: 'ship', standing })),
     ...inTurn(listed).map((standing): Action => ({ kind: 'start', standing })),
   ];
 }

@@ -1,4 +1,5 @@
 import { counted, firstLine } from '../../base/text.ts';
+import { courseOf, isShipping, isTakenBack, itemAhead, type Course, type Leg } from '../deploy/gate/course.ts';
 import { versionOf } from '../orders.ts';
 import type { QueuePolicy } from '../queue.ts';
 import { describePause, targetsAny } from './failures.ts';
@@ -27,20 +28,27 @@ export interface Standing extends Entry {
   readonly state: State;
   /** For a person. Empty where the state says it all. */
   readonly reason: string;
-  /** What a worker can do now: run a job, finish an earlier owner's effects, or tell a person of a new hold. */
-  readonly next?: Job | 'finish' | 'hold' | undefined;
+  /** What a worker can do now: run a job, finish an earlier owner's effects, tell a person of a new hold, or ship it. */
+  readonly next?: Job | 'finish' | 'hold' | 'ship' | undefined;
+  readonly leg?: Leg | undefined;
   /** Why a job that is due cannot start. */
   readonly waitsFor?: 'sync' | 'lock' | 'line';
 }
 
-type Verdict = Pick<Standing, 'state' | 'reason' | 'next'> & { readonly hold?: Hold };
+type Verdict = Pick<Standing, 'state' | 'reason' | 'next' | 'leg'> & { readonly hold?: Hold };
 
 /** Every entry's state. Labels play no part in it. */
 export function assess({ entries, failures, line }: Observed, policy: QueuePolicy, nowMs: number): Standing[] {
-  const done = new Set(entries.filter(isDone).map(({ order }) => order.slug));
+  const done = new Set(
+    entries
+      .filter((entry) => isDone(entry) && !isShipping(entry, line) && !isTakenBack(entry))
+      .map(({ order }) => order.slug),
+  );
+  const conditions = { line, nowMs, ahead: itemAhead(entries, line) };
   const standings = entries.map((seen): Standing => {
     const entry = { ...seen, ledger: renewed(seen) };
-    const { hold = entry.ledger.hold, ...verdict } = judge(entry, done, policy, nowMs);
+    const course = courseOf(entry, conditions);
+    const { hold = entry.ledger.hold, ...verdict } = judge(entry, done, course, policy, nowMs);
     return { ...entry, ...verdict, ledger: { ...entry.ledger, hold } };
   });
   // A lock lasts until the merge, since it is the merges that would collide.
@@ -90,11 +98,19 @@ function renewed({ order, ledger, pull, requests }: Entry): Ledger {
   };
 }
 
-function judge(entry: Entry, done: ReadonlySet<string>, policy: QueuePolicy, nowMs: number): Verdict {
+function judge(
+  entry: Entry,
+  done: ReadonlySet<string>,
+  course: Course | undefined,
+  policy: QueuePolicy,
+  nowMs: number,
+): Verdict {
   const { order, lease, ledger, pull, requests } = entry;
   const isOpen = pull?.state === 'open';
   if (done.has(order.slug)) return { state: 'done', reason: '' };
   if (lease?.owner) return { state: 'in-progress', reason: `claimed by ${lease.owner}` };
+  if (pull?.state === 'merged')
+    return course ?? { state: 'done', reason: isTakenBack(entry) ? 'it was taken back' : '' };
   const untilMs = ledger.working?.byHand?.untilMs ?? 0;
   if (untilMs > nowMs)
     return { state: 'in-progress', reason: `claimed by ${ledger.by} until ${new Date(untilMs).toISOString()}` };
@@ -107,7 +123,7 @@ function judge(entry: Entry, done: ReadonlySet<string>, policy: QueuePolicy, now
   if (ledger.hold) return { state: 'needs-human', reason: ledger.hold.reason };
 
   const asks = requests.filter(({ kind }) => kind !== 'comment' && kind !== 'retry');
-  if (isOpen && asks.length === 0) return { state: 'in-review', reason: '' };
+  if (isOpen && asks.length === 0) return course ?? { state: 'in-review', reason: '' };
   const hold = holdFor(entry, policy);
   if (hold) return { state: 'needs-human', reason: hold.reason, next: 'hold', hold };
   if (isOpen) return { state: 'changes-requested', reason: asks.map(describeAsk).join('; '), next: 'rework' };

@@ -3,7 +3,10 @@ import { clip } from '../../base/text.ts';
 import type { Pull } from '../../forges/ports.ts';
 import { commitAsUser } from '../../git/commits.ts';
 import { isAncestor, resolveCommit } from '../../git/revisions.ts';
+import { writeRefs } from '../../runtime/lease.ts';
 import type { RunResult } from '../../search/run.ts';
+import { prepareShipment } from '../deploy/before-merge.ts';
+import { testingText } from '../deploy/texts.ts';
 import { branchOf } from '../orders.ts';
 import { record, type Claim } from '../state/claim.ts';
 import type { Request } from '../state/feedback.ts';
@@ -43,12 +46,18 @@ export async function handOff(claim: Claim, finished: Finished): Promise<Worked>
   const { queue, order, line, ledger, owned } = claim;
   const { result, requests, tip } = finished;
   const open = claim.pull?.state === 'open' ? claim.pull : undefined;
+  const commit = open && tip ? await followUp(claim, result, tip) : result.commit;
+  const prepared = await prepareShipment(claim, result, commit);
+  if ('failure' in prepared) {
+    await writeRefs(owned, [{ ref: workRef(claim), to: commit }]);
+    return giveBack(claim, prepared.failure, result);
+  }
+  const { shipment, note } = prepared;
   const withdrawn = await whyWithdrawn(claim, open);
   if (withdrawn) {
     await record(claim, ended(claim, 'withdrawn', result));
     return worked(claim, 'withdrawn', withdrawn, result);
   }
-  const commit = open && tip ? await followUp(claim, result, tip) : result.commit;
   const after: Ledger = {
     ...ended(claim, 'offered', result),
     returns: 0,
@@ -56,10 +65,14 @@ export async function handOff(claim: Claim, finished: Finished): Promise<Worked>
     reworks: ledger.reworks + (open ? 1 : 0),
     answered: [...ledger.answered, ...requests.filter(({ kind }) => kind !== 'conflict').map(({ key }) => key)],
     offered: { commit, run: result.run, base: line.base.id },
+    shipment,
   };
-  const shown = { title: clip(order.title, MAX_TITLE_LENGTH), body: pullBody(claim, result, commit) };
+  const shown = {
+    title: clip(order.title, MAX_TITLE_LENGTH),
+    body: pullBody(claim, result, commit, testingText(shipment)),
+  };
   const answers = answersTo(finished, { commit, isChanged: commit !== tip, outcome: result.outcome });
-  const outgoing = { after, offer: { commit, pull: open?.id, ...shown, ...answers } };
+  const outgoing = { after, note, offer: { commit, pull: open?.id, ...shown, ...answers } };
   const intending = await record(claim, { ...ledger, outgoing });
   try {
     const push = { branch: branchOf(order), commit, from: tip };

@@ -8,6 +8,7 @@ import { isPruned } from '../../search/standing.ts';
 import { newRunId } from '../../search/store.ts';
 import { placedMessage } from '../../verify/finding.ts';
 import { passes } from '../../verify/verdict.ts';
+import { stepSections } from '../deploy/steps/briefing.ts';
 import { queueError } from '../errors.ts';
 import { historyTool } from '../memory/history.ts';
 import { record, show, type Claim } from '../state/claim.ts';
@@ -92,7 +93,11 @@ async function runOn(claim: Claim, start: Start, options: AgentOptions, onProgre
     ...options,
     ...runFor(claim),
     from: start.from,
-    context: [...sectionsFor(claim, requestsFor(claim), start.conflicts), outboxSection(claim)],
+    context: [
+      ...sectionsFor(claim, requestsFor(claim), start.conflicts),
+      ...(await stepSections(line)),
+      outboxSection(claim),
+    ],
     tools,
     onProgress: follow,
   }).finally(() => Promise.all(pushes));

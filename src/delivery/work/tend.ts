@@ -12,6 +12,7 @@ export interface Tended {
   readonly observed: Observed;
   /** In the order in which they are to be taken. */
   readonly startable: readonly Listed[];
+  readonly shippable: readonly Listed[];
   /** Whether anything was written, so that the facts are no longer these. */
   readonly isStale: boolean;
 }
@@ -31,7 +32,7 @@ export async function tend(queue: Queue, { sandbox, isHasty }: TendOptions): Pro
   const actions = plan(observed);
   const shows = actions.filter((action) => action.kind === 'show');
   await Promise.all(shows.map((action) => relabel(queue.forge.board, action)));
-  const having = (wanted: 'settle' | 'start'): Listed[] =>
+  const having = (wanted: 'settle' | 'ship' | 'start'): Listed[] =>
     actions.flatMap((action) => (action.kind === wanted ? action.standing : []));
   for (const standing of having('settle')) {
     const terms = { holds: ({ next }: Listed) => next === standing.next };
@@ -40,7 +41,12 @@ export async function tend(queue: Queue, { sandbox, isHasty }: TendOptions): Pro
       if (!hasErrorCode(error, 'lease-lost')) throw error;
     });
   }
-  return { observed, startable: having('start'), isStale: shows.length + having('settle').length > 0 };
+  return {
+    observed,
+    startable: having('start'),
+    shippable: having('ship'),
+    isStale: shows.length + having('settle').length > 0,
+  };
 }
 
 /** Claims an item for the job that it is due. */

@@ -1,6 +1,7 @@
 import { clip, counted, firstLine, plainText } from '../../base/text.ts';
 import type { RunResult } from '../../search/run.ts';
 import { placedMessage } from '../../verify/finding.ts';
+import { gateOf } from '../deploy/shipment.ts';
 import { composePlan } from '../plans/write.ts';
 import type { Claim } from '../state/claim.ts';
 import type { Request } from '../state/feedback.ts';
@@ -17,25 +18,30 @@ export function fenced(text: string, maxLength = MAX_WORDS_LENGTH): string {
   return `${fence}text\n${shown}\n${fence}`;
 }
 
-function code(text: string): string {
+export function code(text: string): string {
   return `\`${firstLine(text.replaceAll('`', "'"), 300)}\``;
 }
 
-function section(title: string, text: string | false | null | undefined): string {
+export function section(title: string, text: string | false | null | undefined): string {
   return text ? `### ${title}\n\n${text}` : '';
 }
 
-function list(lines: readonly string[], maxCount = MAX_LISTED): string {
+export function list(lines: readonly string[], maxCount = MAX_LISTED): string {
   const more = lines.length > maxCount ? [`and ${lines.length - maxCount} more`] : [];
   return [...lines.slice(0, maxCount), ...more].map((line) => `- ${line}`).join('\n');
 }
 
-function paragraphs(...parts: (string | false | undefined)[]): string {
+export function paragraphs(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join('\n\n');
 }
 
 /** What matters most comes first, since a host may take only so much. */
-export function pullBody({ queue, item, order, line }: Claim, result: RunResult, commit: string): string {
+export function pullBody(
+  { queue, item, order, line }: Claim,
+  result: RunResult,
+  commit: string,
+  testing: string,
+): string {
   const { run, outcome, verdict, review, attempts, spend, summary, findings } = result;
   const cost = [attempts > 0 && counted(attempts, 'attempt'), spend.usd !== undefined && `$${spend.usd.toFixed(2)}`];
   const toJudge = (verdict?.findings ?? []).filter(({ severity }) => severity === 'review').map(placedMessage);
@@ -43,7 +49,8 @@ export function pullBody({ queue, item, order, line }: Claim, result: RunResult,
     (stage) => `| ${stage.name} | ${stage.status} | ${code(stage.summary).replaceAll('|', '/')} |`,
   );
   const body = paragraphs(
-    queue.forge.closing(item.id),
+    // Deployed work is judged on its item, which must stay open until then.
+    gateOf(line.policy) === 'after-deploy' ? `For ${item.url || `#${item.id}`}` : queue.forge.closing(item.id),
     order.risk === 'high' && '**High risk.** The plan asks for a close reading of every line.',
     `**${outcome}** on ${commit}, against ${line.branch} at ${line.base.id.slice(0, 12)}. ${[`Run ${code(run)}`, ...cost].filter(Boolean).join(', ')}.`,
     section('A person must judge', list([...toJudge, ...(review?.blocking ?? [])].map(code))),
@@ -56,6 +63,7 @@ export function pullBody({ queue, item, order, line }: Claim, result: RunResult,
     ),
     section('Proof: tests that went from failing to passing', list((verdict?.proof ?? []).map(code)) || 'None.'),
     section('Verdict', ['| Stage | Status | |', '| --- | --- | --- |', ...stages].join('\n')),
+    testing,
     section('In the agent’s words', summary && fenced(summary)),
     section('The agent noticed, and left', findings.length > 0 && fenced(findings.join('\n\n'))),
   );

@@ -2,6 +2,7 @@ import { hasErrorCode, messageOf, type RatchetError } from '../../base/errors.ts
 import { systemClock } from '../../base/clock.ts';
 import type { ProjectOptions } from '../../project/project.ts';
 import type { RunProgress } from '../../search/progress.ts';
+import { ship, type ShipEvent } from '../deploy/gate/ship.ts';
 import { isPassing, queueError } from '../errors.ts';
 import { openQueue, type Queue } from '../queue.ts';
 import type { Claim } from '../state/claim.ts';
@@ -17,6 +18,7 @@ const MAX_BARREN_LOOKS = 5;
 const MAX_FAILING_ITEMS = 3;
 
 export type WorkEvent =
+  | ShipEvent
   | { readonly kind: 'claimed'; readonly item: number; readonly slug: string; readonly job: Worked['job'] }
   | { readonly kind: 'progress'; readonly item: number; readonly progress: RunProgress }
   | { readonly kind: 'worked'; readonly worked: Worked }
@@ -40,7 +42,7 @@ export interface WorkResult {
   readonly idle: string | null;
 }
 
-/** Takes items from the queue, and offers each for review or gives it back. It never merges. */
+/** Takes items from the queue, and offers each for review or gives it back. It merges only under `gate: after-deploy`. */
 export async function work(options: WorkOptions = {}): Promise<WorkResult> {
   return workOn(await openQueue(options), options);
 }
@@ -101,7 +103,8 @@ class Shift {
   async #look(isHasty: boolean, last?: Tended): Promise<Tended> {
     const { sandbox, item } = this.#options;
     try {
-      const tended = await tend(this.#queue, { sandbox, isHasty });
+      const seen = await tend(this.#queue, { sandbox, isHasty });
+      const tended = (await this.#ship(seen)) ? { ...(await tend(this.#queue, { sandbox })), isStale: true } : seen;
       if (item === undefined) return tended;
       const { order } = findStanding(tended.observed.entries, item);
       return { ...tended, startable: tended.startable.filter((other) => other.order.key === order.key) };
@@ -109,6 +112,13 @@ class Shift {
       if (!last || !this.#outlasts(error)) throw error;
       return { ...last, startable: [], isStale: false };
     }
+  }
+
+  async #ship({ observed, shippable }: Tended): Promise<boolean> {
+    const { item } = this.#options;
+    const only = item === undefined ? undefined : findStanding(observed.entries, item).order.key;
+    const due = shippable.filter(({ order }) => only === undefined || order.key === only);
+    return due.length > 0 && ship(this.#queue, observed.line, due, this.#options);
   }
 
   #outlasts(error: unknown): boolean {

@@ -88,6 +88,7 @@ export function giteaHost(api: Api, threads: Threads, connection: Connection): H
       return {
         requiredStatuses: (raw.enable_status_check && raw.status_check_contexts) || [],
         canMerge: raw.user_can_merge && raw.required_approvals === 0,
+        requiredApprovals: raw.required_approvals || undefined,
       };
     },
     merge: (pull) => merge(api, pull, connection.signal),

@@ -56,17 +56,22 @@ async function protectionOf({ octokit, at, all }: Api, branch: string): Promise<
   );
   const classicNames = summary.protection.required_status_checks?.contexts ?? [];
   const requiredStatuses = [...new Set([...classicNames, ...required.map(({ context }) => context)])];
-  if (rules.some((rule) => rule.type === 'pull_request' && rule.parameters?.required_approving_review_count)) {
-    return { requiredStatuses, canMerge: false };
-  }
+  const counts = rules.map(
+    (rule) => (rule.type === 'pull_request' && rule.parameters?.required_approving_review_count) || 0,
+  );
+  if (counts.some(Boolean)) return { requiredStatuses, canMerge: false, requiredApprovals: Math.max(...counts) };
 
   const route = 'GET /repos/{owner}/{repo}/branches/{branch}/protection';
   const hasClassic = summary.protection.enabled === true;
   const classic = hasClassic ? (await unless(octokit.request(route, { ...at, branch }), 403, 404))?.data : undefined;
   const mayBypass = repository.permissions?.admin && !classic?.enforce_admins?.enabled;
-  const needsApproval = classic?.required_pull_request_reviews?.required_approving_review_count && !mayBypass;
+  const requiredApprovals = classic?.required_pull_request_reviews?.required_approving_review_count || undefined;
   // For the token of an App, every permission reads false.
   const isReader = repository.permissions?.pull && !repository.permissions.push;
-  if (needsApproval || isReader) return { requiredStatuses, canMerge: false };
-  return { requiredStatuses, canMerge: repository.permissions?.push && (classic || !hasClassic) ? true : 'unknown' };
+  if ((requiredApprovals && !mayBypass) || isReader) return { requiredStatuses, canMerge: false, requiredApprovals };
+  return {
+    requiredStatuses,
+    requiredApprovals,
+    canMerge: repository.permissions?.push && (classic || !hasClassic) ? true : 'unknown',
+  };
 }

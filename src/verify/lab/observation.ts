@@ -116,7 +116,7 @@ export async function observeIn(
 }
 
 /** People write `vitest run` in a check as they would in a package script. */
-function withLocalTools(script: string): string {
+export function withLocalTools(script: string): string {
   return `[ -d node_modules/.bin ] && PATH=$PWD/node_modules/.bin:$PATH\n${script}`;
 }
 

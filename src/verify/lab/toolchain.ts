@@ -21,7 +21,7 @@ const VERSION_FILES = [
 /** Changes with Ratchet itself, the programs that checks run and the variables that they get. It starts no process. */
 export function toolchainDigest(policy: Policy, host: Host): string {
   const commands = [policy.setup ?? '', ...[...policy.checks, ...Object.values(policy.metrics)].map(({ run }) => run)];
-  const programs = [...new Set([...USUAL_PROGRAMS, ...commands.flatMap(programsIn)])];
+  const programs = [...new Set([...USUAL_PROGRAMS, ...commands.flatMap((command) => programsIn(command))])];
   const files = programs.flatMap((name) => findProgram(name, host.env) ?? (name.startsWith('/') ? name : []));
   const watched = [...files, ...VERSION_FILES.map((file) => join(host.home, file)), ...policy.mounts];
   return digest({

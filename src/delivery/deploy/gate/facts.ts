@@ -1,0 +1,86 @@
+import type { Comment, Protection, Pull, Review, Status } from '../../../forges/ports.ts';
+import { isWriter, type Line, type Queue } from '../../queue.ts';
+import { commandIn } from '../../state/feedback.ts';
+import type { Entry } from '../../state/observe.ts';
+import { gateOf, type Shipment } from '../shipment.ts';
+
+/** A word on deployed work, from someone with write access. */
+export interface Decision {
+  readonly key: string;
+  readonly kind: 'accept' | 'reject' | 'retry';
+  readonly author: string;
+  readonly text: string;
+}
+
+/** How an open pull request stands with the host. */
+export interface HostView {
+  readonly statuses: readonly Status[];
+  readonly protection: Protection;
+  /** Only those of people with write access, oldest first. */
+  readonly reviews: readonly Review[];
+}
+
+export interface ShippingFacts {
+  /** Those that have had no answer, oldest first. */
+  readonly decisions: readonly Decision[];
+  readonly revert: Pull | undefined;
+  /** Of the pull request that is to be merged next: the item's own, or its revert. */
+  readonly view: HostView | undefined;
+}
+
+/** Undefined where the gate is before the merge, or there is nothing to ship. */
+export async function readShipping(
+  queue: Queue,
+  line: Line,
+  entry: Omit<Entry, 'requests'>,
+): Promise<ShippingFacts | undefined> {
+  const {
+    item,
+    lease,
+    pull,
+    ledger: { shipment },
+  } = entry;
+  if (shipment?.gate !== 'after-deploy' || gateOf(line.policy) !== 'after-deploy' || shipment.end) return undefined;
+  if (!item || !pull || lease?.owner || (pull.state !== 'merged' && (pull.state !== 'open' || item.state !== 'open')))
+    return undefined;
+  const revert = shipment.undo?.pull === undefined ? undefined : await queue.forge.host.pull(shipment.undo.pull);
+  const next = revert ?? pull;
+  const [decisions, view] = await Promise.all([
+    readDecisions(queue, { item: item.id, pull: pull.id }, shipment),
+    next.state === 'open' ? readView(queue, next) : undefined,
+  ]);
+  return { decisions, revert, view };
+}
+
+export async function readDecisions(
+  queue: Queue,
+  threads: { readonly item: number; readonly pull: number },
+  { sinceMs, heard }: Shipment,
+): Promise<Decision[]> {
+  const { board, host } = queue.forge;
+  const [onItem, onPull] = await Promise.all([board.comments(threads.item), host.comments(threads.pull)]);
+  const from = (place: 'board' | 'host', comments: Comment[]): (Comment & { place: typeof place })[] =>
+    comments.map((comment) => ({ ...comment, place }));
+  const comments = [...from('board', onItem), ...from('host', onPull)].toSorted((a, b) => a.createdMs - b.createdMs);
+  const decisions: Decision[] = [];
+  for (const { place, id, author, body, createdMs, editedMs } of comments) {
+    const key = place === 'board' ? id : `pull-${id}`;
+    // Someone else may have put these words in its author's mouth.
+    if (createdMs < sinceMs || editedMs !== undefined || heard.includes(key)) continue;
+    for (const kind of ['accept', 'reject', 'retry'] as const) {
+      const text = commandIn(body, kind);
+      if (text !== undefined && (await isWriter(queue, place, author))) decisions.push({ key, kind, author, text });
+    }
+  }
+  return decisions;
+}
+
+async function readView({ forge: { host } }: Queue, { id, head, base }: Pull): Promise<HostView> {
+  const [statuses, protection, all] = await Promise.all([host.statuses(head), host.protection(base), host.reviews(id)]);
+  const decided = all.filter(({ decision }) => decision !== 'commented');
+  const writers = new Set<string>();
+  // A merge rests on these, so no remembered answer serves.
+  for (const author of new Set(decided.map((review) => review.author)))
+    if (await host.canWrite(author)) writers.add(author);
+  return { statuses, protection, reviews: decided.filter(({ author }) => writers.has(author)) };
+}
