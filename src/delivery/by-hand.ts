@@ -76,7 +76,9 @@ export async function next(options: NextOptions = {}): Promise<Next> {
   if (held?.state === 'in-progress' && byHand) return { item: await assignment(line, held, byHand), idle: null };
 
   const wanted = options.item === undefined ? undefined : findStanding(standings, options.item);
-  for (const standing of tended.startable.filter(({ order }) => !wanted || order.key === wanted.order.key)) {
+  for (const standing of tended.startable.filter(
+    ({ order, next }) => next !== 'write' && !order.mention?.design && (!wanted || order.key === wanted.order.key),
+  )) {
     const item = await withJob(queue, tended, standing, options, async (claim) => {
       const { from, conflicts } = await findStart(claim);
       const requests = requestsFor(claim);
@@ -166,7 +168,7 @@ async function assignment(line: Line, standing: Listed, byHand: ByHand): Promise
     id: item.id,
     slug,
     title,
-    job: ledger.working?.job ?? 'build',
+    job: claim.ledger.working?.job === 'rework' ? 'rework' : 'build',
     task,
     criteria,
     context: [...sectionsFor({ ...standing, line }, requests, conflicts), ...(await memorySections(line.files))],

@@ -2,6 +2,7 @@ import { digest } from '../base/digest.ts';
 import { clip } from '../base/text.ts';
 import type { NewItem } from '../forges/ports.ts';
 import type { TaskFile } from '../project/task.ts';
+import type { Section } from '../search/state.ts';
 import { markerOf, withMarker } from './markers.ts';
 import { taskOf, type Level, type Plan } from './plans/plan.ts';
 
@@ -26,6 +27,8 @@ export interface Order {
   readonly task: TaskFile;
   /** What its item is to show, apart from the state. Undefined where people own the item's text. */
   readonly card: NewItem | undefined;
+  /** Set where comments on the item order it. `design` is an accepted one, which is to become plans. */
+  readonly mention?: { readonly context: readonly Section[]; readonly design?: string | undefined };
 }
 
 export function orderOf(plan: Plan, maxBodyLength: number): Order {

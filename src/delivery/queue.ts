@@ -1,5 +1,5 @@
 import { openForge } from '../forges/open.ts';
-import type { Forge } from '../forges/ports.ts';
+import type { Comment, Forge } from '../forges/ports.ts';
 import { resolveCommit, type Commit } from '../git/revisions.ts';
 import { loadPolicy, type Policy } from '../project/policy.ts';
 import { openProject, type Project, type ProjectOptions } from '../project/project.ts';
@@ -10,6 +10,7 @@ import { readPlans } from './plans/read.ts';
 import type { Request } from './state/feedback.ts';
 import type { Failure } from './state/failures.ts';
 import { Recent } from './state/recent.ts';
+import { Heard } from './threads/heard.ts';
 
 export interface QueuePolicy {
   readonly maxReturns: number;
@@ -42,6 +43,8 @@ export interface Queue {
     readonly writers: Recent<boolean>;
     readonly feedback: Recent<readonly Request[]>;
     readonly conflicts: Recent<string | undefined>;
+    readonly comments: Recent<readonly Comment[]>;
+    readonly heard: Heard;
     readonly messages: Map<string, string>;
   };
 }
@@ -56,6 +59,8 @@ export async function openQueue(options: ProjectOptions): Promise<Queue> {
     writers: new Recent<boolean>(),
     feedback: new Recent<readonly Request[]>(),
     conflicts: new Recent<string | undefined>(),
+    comments: new Recent<readonly Comment[]>(500),
+    heard: new Heard(),
     messages: new Map<string, string>(),
   };
   return { project, forge, known };

@@ -10,7 +10,7 @@ import { planNameOf } from './plans/plan.ts';
 import { openQueue, type Line, type Queue } from './queue.ts';
 import { relabel } from './state/claim.ts';
 import { ifFree, storeIn } from './state/leases.ts';
-import { observe, type Observed } from './state/observe.ts';
+import { observe, type Look, type Observed } from './state/observe.ts';
 import { reconcile, type Action } from './state/reconcile.ts';
 import { SYNC_LEASE, type Enrolled, type Roster } from './state/roster.ts';
 
@@ -38,7 +38,7 @@ type Counts = Pick<Synced, 'created' | 'updated' | 'unchanged'>;
 /** Makes the board show the plans of the default branch. Where it does already, nothing at all is written. */
 export async function sync(options: SyncOptions = {}): Promise<Synced> {
   const queue = await openQueue(options);
-  const first = await observe(queue);
+  const first = await observePlans(queue);
   const { line } = first;
   const isInStep = writesFor(first).length === 0 && isSame(rosterOf(first, new Map()), first.roster);
   let counts = isInStep ? countsOf(first, []) : undefined;
@@ -57,7 +57,7 @@ export async function sync(options: SyncOptions = {}): Promise<Synced> {
 
 async function writeDifferences(queue: Queue, lease: Lease, { onWrite }: SyncOptions): Promise<Counts> {
   const { board } = queue.forge;
-  const observed = await observe(queue, { exact: true, isHasty: true });
+  const observed = await observePlans(queue, { exact: true, isHasty: true });
   const writes = writesFor(observed);
   let { roster } = observed;
   const self = await board.self();
@@ -82,6 +82,12 @@ async function writeDifferences(queue: Queue, lease: Lease, { onWrite }: SyncOpt
   const after = rosterOf({ ...observed, roster }, created);
   if (!isSame(after, roster)) await storeIn(lease, after);
   return countsOf(observed, writes);
+}
+
+/** Items that comments order are the workers' business. */
+async function observePlans(queue: Queue, look?: Look): Promise<Observed> {
+  const observed = await observe(queue, look);
+  return { ...observed, entries: observed.entries.filter(({ order }) => !order.mention) };
 }
 
 function writesFor(observed: Observed): Write[] {

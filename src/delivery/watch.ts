@@ -14,7 +14,7 @@ export type WatchEvent =
   | { readonly kind: 'changed'; readonly item: ItemStatus; readonly was: State | null };
 
 export interface WatchOptions extends Omit<WorkOptions, 'until' | 'parallel' | 'item' | 'onEvent'> {
-  /** After each decision, reworks that item or takes the next. */
+  /** Answers commands and, after each decision, reworks that item or takes the next. */
   readonly auto?: boolean | undefined;
   /** Looks one time, where it would otherwise poll until it is stopped. */
   readonly once?: boolean | undefined;
@@ -32,7 +32,8 @@ export async function watch(options: WatchOptions): Promise<void> {
   const look = async (): Promise<void> => {
     const observed = await observe(queue);
     pollMs = observed.line.rules.pollMs;
-    const own = assess(observed, observed.line.rules, Date.now()).filter(({ ledger }) => ledger.by === self);
+    const standings = assess(observed, observed.line.rules, Date.now());
+    const own = standings.filter(({ ledger }) => ledger.by === self);
     const before = seen;
     seen = new Map(own.map(({ order, state }) => [order.key, state]));
     const changed = own.filter(
@@ -42,7 +43,8 @@ export async function watch(options: WatchOptions): Promise<void> {
     for (const standing of changed)
       onEvent({ kind: 'changed', item: itemStatus(standing), was: before?.get(standing.order.key) ?? null });
     if (!auto) return;
-    for (const { order } of own.filter(({ next }) => next === 'rework'))
+    const commanded = standings.filter(({ chapter, next }) => chapter && next);
+    for (const { order } of new Set([...own.filter(({ next }) => next === 'rework'), ...commanded]))
       await workOn(queue, { ...options, until: 'once', item: order.slug });
     const isDecided = ({ state, pull }: (typeof own)[number]): boolean => state === 'done' || pull?.state === 'closed';
     const decisions = before ? changed.filter(isDecided).length : 0;

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { decodeText, ifPresent } from '../base/files.ts';
 import { resolveChecks, type Check, type CheckSettings } from './checks.ts';
+import type { CommentSettings } from './sections/comments.ts';
 import type { DashboardSettings } from './sections/dashboard.ts';
 import type { DeploySettings } from './sections/deploy.ts';
 import type { ForgeSettings } from './sections/forge.ts';
@@ -45,7 +46,7 @@ export interface TaskOverrides {
 }
 
 export interface PolicyFile
-  extends TaskOverrides, DashboardSettings, DeploySettings, ForgeSettings, QueueSettings, ScheduleSettings {
+  extends TaskOverrides, CommentSettings, DashboardSettings, DeploySettings, ForgeSettings, QueueSettings, ScheduleSettings {
   readonly setup?: string;
   readonly known_failures?: readonly string[];
   readonly metrics?: Readonly<Record<string, MetricSetting>>;

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { z } from 'zod';
 import { RUNNER_NAMES, type CheckSetting } from './checks.ts';
 import type { PolicyFile } from './policy.ts';
+import { commentKeys } from './sections/comments.ts';
 import { dashboardKeys } from './sections/dashboard.ts';
 import { deployKeys } from './sections/deploy.ts';
 import { forgeKeys } from './sections/forge.ts';
@@ -78,6 +79,7 @@ const policySchema: z.ZodType<PolicyFile> = mapping({
   ...deployKeys,
   ...scheduleKeys,
   ...dashboardKeys,
+  ...commentKeys,
   setup: text.optional(),
   known_failures: listOf(testName).optional(),
   metrics: z.record(z.string(), metric).optional(),

@@ -1,5 +1,5 @@
 import { sign, verify, type KeyObject } from 'node:crypto';
-import { publicLine } from './keys.ts';
+import { parsePublicKey, publicLine } from './keys.ts';
 
 const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
 
@@ -41,4 +41,13 @@ export function openEnvelope(line: string, trusted: readonly KeyObject[]): Opene
     // Ratchet writes only whole envelopes.
     return { fault: 'edited' };
   }
+}
+
+/** A signature that travels apart from what it signs. */
+export function signDetached(type: string, body: Buffer, key: KeyObject): string {
+  return sign(null, encoding(type, body), key).toString('base64url');
+}
+
+export function isSignedBy(publicKey: string, type: string, body: Buffer, signature: string): boolean {
+  return verify(null, encoding(type, body), parsePublicKey(publicKey), Buffer.from(signature, 'base64url'));
 }

@@ -14,6 +14,7 @@ const ENDINGS: Readonly<Record<Worked['ending'], string>> = {
   returned: 'is back in the queue',
   held: 'needs a person',
   withdrawn: 'was not handed off',
+  answered: 'has its answer',
   lost: 'passed to another worker',
 };
 
@@ -56,7 +57,7 @@ export function showWork(status: StatusLine): (event: WorkEvent) => void {
 
 function describeWorked({ item, slug, ending, reason, pull, outcome }: Worked): string {
   const more = pull ? `${outcome}, ${pull.url || `see \`ratchet status ${item}\``}` : firstLine(reason);
-  return `#${item} ${firstLine(slug)} ${ENDINGS[ending]}: ${more}`;
+  return `#${item} ${firstLine(slug)} ${ENDINGS[ending]}${more && `: ${more}`}`;
 }
 
 export function renderShift({ worked, idle }: WorkResult): string {

@@ -1,11 +1,9 @@
-import { clip, plainText } from '../../base/text.ts';
 import type { Comment, Item, Pull, Review } from '../../forges/ports.ts';
 import { mergeCommits } from '../../git/diffs.ts';
 import { markerOf } from '../markers.ts';
 import { isWriter, type Line, type Queue } from '../queue.ts';
+import { asksForCode, parseCommand, visible } from '../threads/command.ts';
 import type { Ledger } from './ledger.ts';
-
-const MAX_TEXT_LENGTH = 8000;
 
 /** Something that was said about an item or its pull request, by a person with write access or by a check. */
 export interface Request {
@@ -60,8 +58,8 @@ export async function readConflict(queue: Queue, line: Line, pull: Pull, { offer
 /** The comments on an item that send it back to work. */
 export async function readRetries(queue: Queue, { id }: Item): Promise<Request[]> {
   const retries = (await queue.forge.board.comments(id)).flatMap(({ id: comment, author, body }): Request[] => {
-    const text = commandIn(body, 'retry');
-    return text === undefined ? [] : [{ key: `retry-${comment}`, kind: 'retry', author, text }];
+    const said = parseCommand(body);
+    return said?.verb === 'retry' ? [{ key: `retry-${comment}`, kind: 'retry', author, text: said.text }] : [];
   });
   return byWriters(queue, 'board', retries);
 }
@@ -75,20 +73,11 @@ function fromReview({ id, author, decision, body }: Review, later: readonly Revi
 
 /** Ratchet's own comments are told by their marker, since a solo user and Ratchet have the same name. */
 function fromComment(origin: string, { id, author, body }: Pick<Comment, 'id' | 'author' | 'body'>): Request[] {
-  const command = commandIn(body, 'rework');
+  const said = parseCommand(body);
+  const command = said && asksForCode(said) ? said.text : undefined;
   const text = command ?? visible(body);
   if (markerOf(body) !== undefined || (command === undefined && text === '')) return [];
   return [{ key: `${origin}-${id}`, kind: command === undefined ? 'comment' : 'command', author, text }];
-}
-
-/** What follows `@ratchet WORD` at the very start of a comment. */
-export function commandIn(body: string, word: 'rework' | 'retry' | 'accept' | 'reject'): string | undefined {
-  return new RegExp(String.raw`^@ratchet[\s,:]+(?:please\s+)?${word}\b[\s,:.]*([^]*)$`, 'i').exec(visible(body))?.[1];
-}
-
-/** Nobody saw what an HTML comment hides. */
-function visible(markdown: string): string {
-  return clip(plainText(markdown.replace(/<!--[^]*?(-->|$)/g, '')).trim(), MAX_TEXT_LENGTH);
 }
 
 async function byWriters(queue: Queue, place: 'board' | 'host', requests: readonly Request[]): Promise<Request[]> {

@@ -22,8 +22,9 @@ export interface Round {
 
 /** Work that has begun. Found under a free lease, it was abandoned, unless it is being done by hand. */
 export interface Working {
-  readonly job: Job;
+  readonly job: Job | 'write';
   readonly sinceMs: number;
+  readonly run?: string | undefined;
   readonly byHand?: ByHand | undefined;
 }
 
@@ -88,11 +89,19 @@ export interface Ledger {
   readonly answered: readonly string[];
   /** What people said when they sent it back to work. */
   readonly guidance: readonly string[];
-  readonly offered?: { readonly commit: string; readonly run: string; readonly base: string } | undefined;
+  readonly offered?:
+    | { readonly commit: string; readonly run: string; readonly base: string; readonly report?: string | undefined }
+    | undefined;
   readonly pull?: number | undefined;
   readonly outgoing?: Outgoing | undefined;
   readonly shipment?: Shipment | undefined;
   readonly rounds: readonly Round[];
+  /** What the status comment last said. */
+  readonly told?: { readonly digest: string; readonly isFinal: boolean } | undefined;
+  /** A command's id for each result that answered it. The thread says whether those still stand. */
+  readonly results?: readonly string[] | undefined;
+  /** The command whose work an agent found too big. */
+  readonly splitAt?: string | undefined;
 }
 
 export const BLANK_LEDGER: Ledger = { returns: 0, lapses: 0, reworks: 0, answered: [], guidance: [], rounds: [] };

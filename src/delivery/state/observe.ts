@@ -3,6 +3,9 @@ import type { Item, Pull } from '../../forges/ports.ts';
 import { readShipping, type ShippingFacts } from '../deploy/gate/facts.ts';
 import { branchOf, goneOrder, type Order } from '../orders.ts';
 import { readLine, type Line, type Queue } from '../queue.ts';
+import type { Chapter } from '../threads/chapter.ts';
+import { requestsIn } from '../threads/mentions.ts';
+import { subjectsOf } from '../threads/subjects.ts';
 import { LINE_LEASE, type Failure, type Measured } from './failures.ts';
 import { readConflict, readFeedback, readRetries, type Request } from './feedback.ts';
 import { readLeases, type Seen } from './leases.ts';
@@ -11,6 +14,8 @@ import { BLANK_ROSTER, SYNC_LEASE, itemsByKey, type Roster } from './roster.ts';
 
 /** Hosts punish many requests at once. The local board answers all that wait with one look. */
 const READS_AT_ONCE = { hosted: 8, local: 64 };
+
+const ITEM_LEASES = 'items/';
 
 /** Every fact about one order. */
 export interface Entry {
@@ -23,6 +28,8 @@ export interface Entry {
   /** Those that have had no answer. */
   readonly requests: readonly Request[];
   readonly shipping?: ShippingFacts | undefined;
+  /** Set where the item's thread has a command. */
+  readonly chapter?: Chapter | undefined;
 }
 
 export interface Observed {
@@ -43,7 +50,7 @@ export interface Look {
 }
 
 export function itemLease({ key }: Pick<Order, 'key'>): string {
-  return `items/${key}`;
+  return ITEM_LEASES + key;
 }
 
 /**
@@ -61,18 +68,25 @@ export async function observe(queue: Queue, look: Look = {}): Promise<Observed> 
   for (const pull of pulls) if (!pull.isFork) remember(pullsOf, pull.branch, () => []).push(pull);
 
   const entries: Entry[] = [];
-  const orders = withGone(line.orders, itemOf, roster);
+  const ledgers = new Map(
+    [...leases].flatMap(([name, { data }]) =>
+      name.startsWith(ITEM_LEASES) && data ? [[name.slice(ITEM_LEASES.length), data as Ledger] as const] : [],
+    ),
+  );
+  const maxAgeMs = look.isHasty ? line.rules.pollMs : 0;
+  const around = { items, planned: itemOf, ledgers, pullsOf, own: look.own, maxAgeMs };
+  const subjects = await subjectsOf(queue, line, withGone(line.orders, itemOf, roster), around);
   const batch = READS_AT_ONCE[host.kind === 'local' ? 'local' : 'hosted'];
-  for (let start = 0; start < orders.length; start += batch) {
-    const reading = orders.slice(start, start + batch).map(async (order): Promise<Entry> => {
-      const isOwn = order.key === look.own;
-      const seen = leases.get(itemLease(order));
-      const ledger = (seen?.data as Ledger | undefined) ?? BLANK_LEDGER;
-      const listed = itemOf.get(order.key);
-      const item = isOwn && listed ? await board.item(listed.id) : listed;
-      const pull = await pullOf(queue, pullsOf.get(branchOf(order)) ?? [], order, ledger, isOwn);
-      const facts = { order, item, ledger, pull, lease: seen && { ...seen, owner: isOwn ? undefined : seen.owner } };
-      const requests = await requestsOn(queue, line, facts, look.isHasty && !isOwn ? line.rules.pollMs : 0);
+  for (let start = 0; start < subjects.length; start += batch) {
+    const reading = subjects.slice(start, start + batch).map(async (subject): Promise<Entry> => {
+      const isOwn = subject.key === look.own;
+      const seen = leases.get(itemLease(subject));
+      const ledger = ledgers.get(subject.key) ?? BLANK_LEDGER;
+      const item = isOwn && subject.item ? await board.item(subject.item.id) : subject.item;
+      const pull = await pullOf(queue, pullsOf.get(branchOf(subject)) ?? [], subject, ledger, isOwn);
+      const lease = seen && { ...seen, owner: isOwn ? undefined : seen.owner };
+      const facts = { ...subject.describe(pull), item, ledger, pull, lease };
+      const requests = await requestsOn(queue, line, facts, isOwn ? 0 : maxAgeMs);
       const shipping = await readShipping(queue, line, facts);
       return { ...facts, shipping, requests: requests.filter(({ key }) => !ledger.answered.includes(key)) };
     });
@@ -92,7 +106,7 @@ function withGone(orders: readonly Order[], itemOf: ReadonlyMap<string, Item>, r
 async function pullOf(
   { forge }: Queue,
   listed: readonly Pull[],
-  order: Order,
+  order: Pick<Order, 'key'>,
   { pull: id }: Ledger,
   isExact: boolean,
 ): Promise<Pull | undefined> {
@@ -107,7 +121,7 @@ async function pullOf(
 async function requestsOn(
   queue: Queue,
   line: Line,
-  { order, item, lease, ledger, pull }: Omit<Entry, 'requests'>,
+  { order, item, lease, ledger, pull, chapter }: Omit<Entry, 'requests'>,
   maxAgeMs: number,
 ): Promise<Request[]> {
   if (item?.state !== 'open' || order.stage !== 'live' || lease?.owner || pull?.state === 'merged') return [];
@@ -119,5 +133,5 @@ async function requestsOn(
     isOpen ? recent(`pull ${pull.id} ${pull.updatedMs} ${pull.head}`, () => readFeedback(queue, pull)) : [],
     isOpen ? readConflict(queue, line, pull, ledger) : [],
   ]);
-  return lists.flat();
+  return [...lists.flat(), ...(chapter ? requestsIn(chapter) : [])];
 }

@@ -29,7 +29,7 @@ export type Action =
 export function reconcile(observed: Observed, policy: QueuePolicy, nowMs: number): Action[] {
   const standings = assess(observed, policy, nowMs);
   const listed = standings.filter(isListed);
-  const settling = listed.filter(({ next }) => next === 'finish' || next === 'hold');
+  const settling = listed.filter(({ next }) => next === 'finish' || next === 'hold' || next === 'answer');
   const shipping = listed.filter(({ next }) => next === 'ship').toSorted((a, b) => urgencyOf(a) - urgencyOf(b));
   return [
     ...standings.flatMap(creation),
@@ -82,10 +82,10 @@ function display({ item, state, lease }: Listed): Action[] {
 /** Rework first, then priority, then age. Of those that want the same lock, only the first. */
 function inTurn(listed: readonly Listed[]): Listed[] {
   const rank = ({ next, order }: Listed): number =>
-    (next === 'rework' ? 0 : LEVELS.length) + LEVELS.indexOf(order.priority);
+    (next === 'build' ? LEVELS.length : 0) + LEVELS.indexOf(order.priority);
   const taken = new Set<string>();
   return listed
-    .filter(({ next }) => next === 'build' || next === 'rework')
+    .filter(({ next }) => next === 'build' || next === 'rework' || next === 'write')
     .toSorted((a, b) => rank(a) - rank(b) || a.item.id - b.item.id)
     .filter(({ order: { locks } }) => {
       if (locks.some((lock) => taken.has(lock))) return false;

@@ -2,6 +2,7 @@ import { counted, firstLine } from '../../base/text.ts';
 import { courseOf, isShipping, isTakenBack, itemAhead, type Course, type Leg } from '../deploy/gate/course.ts';
 import { versionOf } from '../orders.ts';
 import type { QueuePolicy } from '../queue.ts';
+import { withThread, type Duty } from '../threads/duties.ts';
 import { describePause, targetsAny } from './failures.ts';
 import type { Request } from './feedback.ts';
 import type { Hold, Job, Ledger } from './ledger.ts';
@@ -29,8 +30,10 @@ export interface Standing extends Entry {
   /** For a person. Empty where the state says it all. */
   readonly reason: string;
   /** What a worker can do now: run a job, finish an earlier owner's effects, tell a person of a new hold, or ship it. */
-  readonly next?: Job | 'finish' | 'hold' | 'ship' | undefined;
+  readonly next?: Job | 'finish' | 'hold' | 'ship' | 'answer' | 'write' | undefined;
   readonly leg?: Leg | undefined;
+  /** What `answer` is to say on its thread, or `write` to have an agent write. */
+  readonly duties?: readonly Duty[];
   /** Why a job that is due cannot start. */
   readonly waitsFor?: 'sync' | 'lock' | 'line';
 }
@@ -58,7 +61,7 @@ export function assess({ entries, failures, line }: Observed, policy: QueuePolic
   );
   const holderOf = new Map(holders.flatMap(({ order }) => order.locks.map((lock) => [lock, order.slug])));
 
-  return standings.map((standing): Standing => {
+  const withWaits = (standing: Standing): Standing => {
     const { order, item, next } = standing;
     if (!item && standing.state !== 'done')
       return { ...standing, next: undefined, waitsFor: 'sync', reason: 'it is not on the board: run `ratchet sync`' };
@@ -68,7 +71,8 @@ export function assess({ entries, failures, line }: Observed, policy: QueuePolic
       return { ...standing, next: undefined, waitsFor: 'lock', reason: `${holderOf.get(lock)} holds the lock ${lock}` };
     if (failures.length === 0 || targetsAny(order.task, failures)) return standing;
     return { ...standing, next: undefined, waitsFor: 'line', reason: describePause(line.branch, failures) };
-  });
+  };
+  return standings.map((standing) => withThread(withWaits(standing), line));
 }
 
 function isDone({ order, item, pull }: Entry): boolean {

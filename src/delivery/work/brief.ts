@@ -1,6 +1,8 @@
+import { loadPrompt } from '../../search/prompts.ts';
 import type { Section } from '../../search/state.ts';
 import type { Claim } from '../state/claim.ts';
 import type { Request } from '../state/feedback.ts';
+import { isMention } from '../threads/command.ts';
 
 /** More than this wait for the next round. */
 const MAX_REQUESTS = 60;
@@ -8,7 +10,7 @@ const MAX_REQUESTS = 60;
 /** The requests that one round of work answers, in the order in which they are numbered. */
 export function requestsFor({ requests, next }: Claim): Request[] {
   const asks = ({ kind }: Request): number => Number(kind !== 'comment');
-  const open = next === 'rework' ? requests.filter(({ kind }) => kind !== 'retry') : [];
+  const open = next === 'rework' ? requests.filter(({ kind }) => kind !== 'retry') : requests.filter(isMention);
   return open.toSorted((a, b) => asks(b) - asks(a)).slice(0, MAX_REQUESTS);
 }
 
@@ -24,7 +26,9 @@ export function sectionsFor(
 ): Section[] {
   const limit = order.task.max_changed_lines ?? line.policy.maxChangedLines;
   const sections = {
-    'What the review asks': requests.map(describeRequest).join('\n\n'),
+    [requests.every(isMention) ? 'What is asked on the item' : 'What the review asks']: requests
+      .map(describeRequest)
+      .join('\n\n'),
     Conflicts:
       conflicts.length > 0 &&
       `${line.branch} has moved, and is merged into the earlier work. Resolve the conflicts, and leave no marker, in: ${conflicts.join(', ')}`,
@@ -37,15 +41,18 @@ export function sectionsFor(
       (order.estimatedLines ?? 0) > limit &&
       `The plan expects about ${order.estimatedLines} changed lines, and the limit is ${limit}. Unless it fits after all, split it.`,
   };
-  return Object.entries(sections).flatMap(([title, text]) => (text ? { title, text } : []));
+  return [
+    ...(order.mention?.context ?? []),
+    ...Object.entries(sections).flatMap(([title, text]) => (text ? { title, text } : [])),
+  ];
 }
 
 /** For an agent with an outbox. */
-export function outboxSection(claim: Claim): Section {
-  const text =
-    claim.next === 'rework'
-      ? 'The workspace holds the pull request. Do what each numbered request asks, or say why not. Answer request N in `reply-N.md`; it is posted in the review.'
-      : 'In `split.md`, give each smaller task a `# Title`, a few words, and a checklist under `## Acceptance criteria`.';
+export async function outboxSection({ next, order, line }: Claim): Promise<Section> {
+  const prompt = next === 'rework' ? 'rework' : order.mention && 'implement';
+  const text = prompt
+    ? await loadPrompt(line.files, prompt)
+    : 'In `split.md`, give each smaller task a `# Title`, a few words, and a checklist under `## Acceptance criteria`.';
   return { title: 'More for the outbox', text };
 }
 

@@ -11,11 +11,12 @@ import { branchOf } from '../orders.ts';
 import { record, type Claim } from '../state/claim.ts';
 import type { Request } from '../state/feedback.ts';
 import { withRound, type Ledger, type Outgoing, type Round } from '../state/ledger.ts';
+import { isMention } from '../threads/command.ts';
 import { pushBranch } from './branches.ts';
 import { replyName } from './brief.ts';
 import { finish, send } from './outgoing.ts';
 import { workRef } from './start.ts';
-import { answerText, holdText, pullBody, replyText, returnText, type Reworked } from './texts.ts';
+import { answerText, fenced, holdText, paragraphs, pullBody, replyText, returnText, type Reworked } from './texts.ts';
 
 const MAX_REASON_LENGTH = 2000;
 const MAX_TITLE_LENGTH = 250;
@@ -24,9 +25,9 @@ const MAX_TITLE_LENGTH = 250;
 export interface Worked {
   readonly item: number;
   readonly slug: string;
-  readonly job: Round['job'];
-  /** `lost`: the lease passed to another worker, and nothing more was written. */
-  readonly ending: Round['ending'] | 'lost';
+  readonly job: Round['job'] | 'refinement' | 'design';
+  /** `answered`: with words, on its thread. `lost`: the lease passed to another worker, and nothing more was written. */
+  readonly ending: Round['ending'] | 'answered' | 'lost';
   readonly reason: string;
   readonly run: string | null;
   readonly outcome: RunResult['outcome'] | null;
@@ -64,7 +65,7 @@ export async function handOff(claim: Claim, finished: Finished): Promise<Worked>
     lastReturn: undefined,
     reworks: ledger.reworks + (open ? 1 : 0),
     answered: [...ledger.answered, ...requests.filter(({ kind }) => kind !== 'conflict').map(({ key }) => key)],
-    offered: { commit, run: result.run, base: line.base.id },
+    offered: { commit, run: result.run, base: line.base.id, report: claim.chapter && reportOf(claim, finished, commit) },
     shipment,
   };
   const shown = {
@@ -92,6 +93,12 @@ export async function giveBack(claim: Claim, why: string, result: RunResult): Pr
   const after = { ...ended(claim, 'returned', result), returns: claim.ledger.returns + 1, lastReturn: reason };
   await send(claim, { after, note: { key: `return-${claim.owned.epoch}`, text: returnText(reason, result.run) } });
   return worked(claim, 'returned', reason, result);
+}
+
+/** Work that comments asked for, and that an agent finds too big, gets a design first. */
+export async function sendToDesign(claim: Claim, splitAt: string, result: RunResult): Promise<Worked> {
+  await record(claim, { ...ended(claim, 'returned', result), splitAt });
+  return worked(claim, 'returned', 'it is too big for one run, and gets a design first', result);
 }
 
 /** `text` is for the item's thread, where it says more than the reason. */
@@ -157,7 +164,14 @@ function answersTo(
   const replies = answers.flatMap(({ inline, key, words }) =>
     inline ? { to: inline.id, key: `reply-${key}`, text: replyText(reworked, words && clip(words, 1000)) } : [],
   );
-  const others = answers.filter(({ inline }) => !inline);
+  const others = answers.filter((answer) => !answer.inline && !isMention(answer));
   const text = answerText(reworked, others, result.summary);
   return { replies, answer: others.length > 0 ? { key: `answer-${result.run}`, text } : undefined };
+}
+
+/** For the result on the item's thread: what the pull request says, and the agent's words on each command. */
+function reportOf(claim: Claim, { result, requests }: Finished, commit: string): string {
+  const replies = requests.flatMap((request, index) => (isMention(request) && result.notes[replyName(index)]) || []);
+  const body = pullBody(claim, result, commit).replace(claim.queue.forge.closing(claim.item.id), '');
+  return paragraphs(...replies.map((words) => fenced(words, 1000)), body.trim());
 }

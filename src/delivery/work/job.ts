@@ -3,7 +3,7 @@ import { RatchetError, hasErrorCode, messageOf } from '../../base/errors.ts';
 import { resolveCommit } from '../../git/revisions.ts';
 import { writeRefs } from '../../runtime/lease.ts';
 import type { OnProgress } from '../../search/progress.ts';
-import { run, type OfferOptions, type RunOptions, type RunResult } from '../../search/run.ts';
+import { offer, run, type OfferOptions, type RunOptions, type RunResult } from '../../search/run.ts';
 import { isPruned } from '../../search/standing.ts';
 import { newRunId } from '../../search/store.ts';
 import { placedMessage } from '../../verify/finding.ts';
@@ -13,8 +13,9 @@ import { queueError } from '../errors.ts';
 import { historyTool } from '../memory/history.ts';
 import { record, show, type Claim } from '../state/claim.ts';
 import type { ByHand } from '../state/ledger.ts';
+import { tellOfStart } from '../threads/answer.ts';
 import { outboxSection, requestsFor, sectionsFor } from './brief.ts';
-import { giveBack, handOff, holdForPerson, type Worked } from './hand-off.ts';
+import { giveBack, handOff, holdForPerson, sendToDesign, type Worked } from './hand-off.ts';
 import { findStart, hasMarkers, workRef, type Start } from './start.ts';
 import { proposalText } from './texts.ts';
 
@@ -41,15 +42,23 @@ export function itemOfRun(id: string): string | undefined {
 /** Says on the board and in the ledger that work has begun. */
 export async function begin(claim: Claim, byHand?: ByHand): Promise<Claim> {
   const { queue, ledger, next } = claim;
-  const working = { job: next === 'rework' ? next : 'build', sinceMs: Date.now(), byHand } as const;
+  const job = next === 'rework' || next === 'write' ? next : 'build';
+  const working = {
+    job,
+    sinceMs: Date.now(),
+    byHand,
+    run: byHand || job === 'write' ? undefined : runFor(claim).id,
+  } as const;
   const lapses = ledger.lapses + (ledger.working ? 1 : 0);
   const begun = await record(claim, { ...ledger, by: await queue.forge.host.self(), working, lapses });
   await show(begun, 'in-progress');
-  return begun;
+  return tellOfStart(begun);
 }
 
 /** One run on a claimed item, and whatever follows from how it ends. */
 export async function doJob(claimed: Claim, options: AgentOptions, onProgress: OnProgress): Promise<Worked> {
+  if (claimed.next === 'write')
+    return (await import('../threads/documents.ts')).writeDocument(await begin(claimed), options);
   const start = await findStart(claimed);
   const claim = await begin(claimed);
   let ran: Ran;
@@ -75,6 +84,15 @@ interface Ran {
 
 async function runOn(claim: Claim, start: Start, options: AgentOptions, onProgress: OnProgress): Promise<Ran> {
   const { queue, line, owned } = claim;
+  const design = claim.next === 'build' ? claim.order.mention?.design : undefined;
+  const id = claim.ledger.working?.run;
+  if (design !== undefined) {
+    const from = await (await import('../threads/design.ts')).commitPlans(claim, design);
+    return {
+      result: await offer({ ...runFor(claim), id, from, sandbox: options.sandbox, onProgress }),
+      outbox: undefined,
+    };
+  }
   const tools = { history: historyTool(queue.forge) };
   const pushes: Promise<void>[] = [];
   let outbox: Outbox | undefined;
@@ -92,11 +110,12 @@ async function runOn(claim: Claim, start: Start, options: AgentOptions, onProgre
   const result = await run({
     ...options,
     ...runFor(claim),
+    id,
     from: start.from,
     context: [
       ...sectionsFor(claim, requestsFor(claim), start.conflicts),
       ...(await stepSections(line)),
-      outboxSection(claim),
+      await outboxSection(claim),
     ],
     tools,
     onProgress: follow,
@@ -131,6 +150,8 @@ async function conclude(claim: Claim, { tip }: Start, { result, outbox }: Ran): 
     said('gave-up', outbox?.giveUp),
   ];
   if (question !== undefined) return holdForPerson(claim, `the agent asks: ${question}`, result);
+  const opening = claim.order.mention && claim.next === 'build' ? claim.chapter?.opening : undefined;
+  if (split !== undefined && opening) return sendToDesign(claim, opening.id, result);
   if (split !== undefined)
     return holdForPerson(claim, 'the agent proposes smaller plans', result, proposalText(claim, split));
   if (giveUp !== undefined) return holdForPerson(claim, `the agent gave up: ${giveUp}`, result);

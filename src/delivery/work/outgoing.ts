@@ -5,6 +5,7 @@ import { markerOf, withMarker } from '../markers.ts';
 import { branchOf } from '../orders.ts';
 import { record, show, type Claim } from '../state/claim.ts';
 import type { Ledger, Outgoing } from '../state/ledger.ts';
+import { isMention } from '../threads/command.ts';
 import { showPull } from './branches.ts';
 import { branchTip } from './start.ts';
 import { holdText } from './texts.ts';
@@ -17,7 +18,9 @@ export async function finish(claim: Claim, { offer, note, after }: Outgoing): Pr
   // A person may have closed it while the agent worked, or while nobody owned it.
   const isOpen = (await forge.board.item(claim.item.id))?.state === 'open';
   const pull = offer && isOpen ? await present(claim, offer) : undefined;
-  if (note && isOpen) {
+  // A command's result says why it is held.
+  const isSaidElsewhere = after.hold && claim.order.mention && claim.requests.some(isMention);
+  if (note && isOpen && !isSaidElsewhere) {
     await claim.owned.assertHeld();
     await ensureComment(forge.board, claim.item.id, note.key, note.text);
   }

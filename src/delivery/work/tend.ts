@@ -6,6 +6,7 @@ import { LINE_LEASE, measureLine, type Measured } from '../state/failures.ts';
 import { ifFree, storeIn } from '../state/leases.ts';
 import { observe, type Observed } from '../state/observe.ts';
 import { reconcile, type Action, type Listed } from '../state/reconcile.ts';
+import { answer } from '../threads/answer.ts';
 import { settle } from './outgoing.ts';
 
 export interface Tended {
@@ -36,10 +37,12 @@ export async function tend(queue: Queue, { sandbox, isHasty }: TendOptions): Pro
     actions.flatMap((action) => (action.kind === wanted ? action.standing : []));
   for (const standing of having('settle')) {
     const terms = { holds: ({ next }: Listed) => next === standing.next };
-    await withClaim(queue, observed.line, standing, terms, settle).catch((error: unknown) => {
-      // Its new owner finds the same work.
-      if (!hasErrorCode(error, 'lease-lost')) throw error;
-    });
+    await withClaim(queue, observed.line, standing, terms, standing.next === 'answer' ? answer : settle).catch(
+      (error: unknown) => {
+        // Its new owner finds the same work.
+        if (!hasErrorCode(error, 'lease-lost')) throw error;
+      },
+    );
   }
   return {
     observed,

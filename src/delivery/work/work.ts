@@ -33,6 +33,8 @@ export interface WorkOptions extends ProjectOptions, AgentOptions {
   readonly parallel?: number | undefined;
   /** Works on this item alone. */
   readonly item?: string | undefined;
+  /** Resolves when the next look need not wait for the poll. */
+  readonly woken?: ((signal: AbortSignal) => Promise<void>) | undefined;
   readonly onEvent?: ((event: WorkEvent) => void) | undefined;
 }
 
@@ -132,7 +134,12 @@ class Shift {
     const over = new AbortController();
     const signal = AbortSignal.any([over.signal, this.#queue.project.host.signal]);
     const isFull = this.#running.size >= (this.#options.parallel ?? 1);
-    const poll = isFull ? [] : [systemClock.sleep(observed.line.rules.pollMs, signal)];
+    const poll = isFull
+      ? []
+      : [
+          systemClock.sleep(observed.line.rules.pollMs, signal),
+          ...(this.#options.woken ? [this.#options.woken(signal)] : []),
+        ];
     await Promise.race([...this.#running.values(), ...poll]).finally(() => over.abort());
   }
 

@@ -1,0 +1,56 @@
+import { lexer } from 'marked';
+import { commitPrivately } from '../../git/commits.ts';
+import { editTree, writeFileEntry } from '../../git/trees.ts';
+import { outlineOf } from '../plans/criteria.ts';
+import { PLAN_FOLDER } from '../plans/plan.ts';
+import { composePlan } from '../plans/write.ts';
+import type { Claim } from '../state/claim.ts';
+import { fenced, paragraphs } from '../work/texts.ts';
+
+const MAX_DESIGN_LENGTH = 16_000;
+const MAX_PLANS = 12;
+const MAX_PLAN_LENGTH = 3000;
+
+/** The design, then each plan, in a fence of its own. What a person reads there is all that `commitPlans` reads. */
+export function designText(lead: string, design: string, plans: readonly string[]): string {
+  const shown = plans.slice(0, MAX_PLANS);
+  return paragraphs(
+    lead,
+    '### Design, in the agent’s words',
+    fenced(design, MAX_DESIGN_LENGTH),
+    ...shown.flatMap((plan, index) => [`### Plan ${index + 1} of ${shown.length}`, fenced(plan, MAX_PLAN_LENGTH)]),
+    plans.length > shown.length && `${plans.length - shown.length} more plans are left out. Ask for fewer.`,
+  );
+}
+
+/** A commit on the default branch that adds an accepted design and its plans, each waiting for the one before. */
+export async function commitPlans({ queue, line, order, item }: Claim, accepted: string): Promise<string> {
+  const { repo } = queue.project;
+  const [design = '', ...parts] = lexer(accepted).flatMap((token) =>
+    token.type === 'code' ? (token.text as string) : [],
+  );
+  const designFile = `${PLAN_FOLDER}/designs/${order.key}.md`;
+  const files = new Map([[designFile, `${design}\n`]]);
+  let blockedBy: string[] = [];
+  for (const part of parts.length > 0 ? parts : ['']) {
+    const { heading, criteria } = outlineOf(part);
+    const plan = composePlan(
+      {
+        title: heading || order.title.replace(/^Plans for: /, ''),
+        body: paragraphs(
+          `Part of the design in \`${designFile}\`, accepted on item ${item.id}.`,
+          part.replace(/^# .*\n?/, '').trim(),
+        ),
+        criteria: criteria.length > 0 ? [] : ['It does what the design says of this part'],
+        priority: order.priority,
+        blockedBy,
+      },
+      [...line.files.entries.keys(), ...files.keys()],
+    );
+    files.set(plan.file, plan.text);
+    blockedBy = [plan.name];
+  }
+  const edits = [...files].map(async ([path, text]) => ({ path, entry: await writeFileEntry(repo, text) }));
+  const tree = await editTree(repo, line.base.tree, await Promise.all(edits));
+  return commitPrivately(repo, { tree, parents: [line.base.id], message: `${order.title}\n` });
+}

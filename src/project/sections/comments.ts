@@ -1,0 +1,24 @@
+import { z } from 'zod';
+import { amount, listOf, mapping, text } from '../yaml.ts';
+
+export interface CommentSettings {
+  readonly comments?: { readonly look_back_days?: number | undefined };
+  readonly design_first?:
+    | false
+    | {
+        readonly words?: number | undefined;
+        readonly criteria?: number | undefined;
+        readonly labels?: readonly string[] | undefined;
+      };
+}
+
+const sizeRule = mapping({
+  words: amount('whole').optional(),
+  criteria: amount('whole').optional(),
+  labels: listOf(text).optional(),
+});
+
+export const commentKeys = {
+  comments: mapping({ look_back_days: amount('whole').optional() }).optional(),
+  design_first: z.union([z.literal(false), sizeRule], 'expected false, or limits such as words: 600').optional(),
+};
