@@ -1,5 +1,8 @@
 export type { AgentChoice } from './agents/agent.ts';
 export { RatchetError } from './base/errors.ts';
+export { serve, type ServeOptions } from './delivery/serve/serve.ts';
+export { ask, type AskOptions, type Asked } from './delivery/threads/ask.ts';
+export { backtest, type Backtest, type BacktestOptions } from './delivery/threads/backtest.ts';
 export { evals, type Evals, type EvalsOptions } from './evals/evals.ts';
 export { asymptote, curvesOf, type AsymptoteOptions, type Curve, type CurvePoint } from './campaigns/asymptote.ts';
 export type { CampaignResult } from './campaigns/hand-off.ts';

@@ -3,6 +3,7 @@ import type { Add, Load } from './context.ts';
 import { campaignCommands } from './groups/campaigns.ts';
 import { consoleCommands } from './groups/console.ts';
 import { dashboardCommands } from './groups/dashboard.ts';
+import { commentCommands } from './groups/comments.ts';
 import { flowCommands } from './groups/flows.ts';
 import { mainCommands } from './groups/main.ts';
 import { moreCommands } from './groups/more.ts';
@@ -21,6 +22,7 @@ const GROUPS = [
   dashboardCommands,
   runCommands,
   queueCommands,
+  commentCommands,
   ownAgentCommands,
   flowCommands,
   campaignCommands,

@@ -168,7 +168,7 @@ async function assignment(line: Line, standing: Listed, byHand: ByHand): Promise
     id: item.id,
     slug,
     title,
-    job: claim.ledger.working?.job === 'rework' ? 'rework' : 'build',
+    job: ledger.working?.job === 'rework' ? 'rework' : 'build',
     task,
     criteria,
     context: [...sectionsFor({ ...standing, line }, requests, conflicts), ...(await memorySections(line.files))],

@@ -14,6 +14,8 @@ export const QUEUE_ERRORS = {
     'The work in the checkout conflicts with the default branch, or lacks commits that its pull request has.',
   'branch-in-use':
     'With no remote, an item’s branch lives in this repository, and Ratchet moves no branch that is checked out.',
+  'cannot-serve':
+    '`ratchet serve` needs a free port, and a secret in RATCHET_WEBHOOK_SECRET that the forge’s webhook shares.',
   'worker-stopped':
     'The fault lies with this machine, its agent or the project’s checks, so every item would meet it. The item went back to the queue at no cost.',
 } as const;

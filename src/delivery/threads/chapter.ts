@@ -43,7 +43,7 @@ export function chapterOf(thread: Thread, { item, pull, sinceMs, isPlan, rule, s
   const commands = all.filter(({ position }) => position > (rejection?.position ?? -1));
   const opening = commands.find((command) => asksForCode(command) || command.verb === 'design');
   const own = thread.isByWriter ? [item.title, visible(item.body)] : [];
-  const statement = [...own, opening?.text].filter(Boolean).join('\n\n');
+  const statement = [...new Set([...own, opening?.text])].filter(Boolean).join('\n\n');
 
   const isOurs = ({ answers }: PlacedResult): boolean => commands.some(({ id }) => answers.includes(id));
   const design = isPlan ? undefined : thread.results.findLast((result) => result.kind === 'design' && isOurs(result));
