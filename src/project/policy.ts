@@ -46,7 +46,14 @@ export interface TaskOverrides {
 }
 
 export interface PolicyFile
-  extends TaskOverrides, CommentSettings, DashboardSettings, DeploySettings, ForgeSettings, QueueSettings, ScheduleSettings {
+  extends
+    TaskOverrides,
+    CommentSettings,
+    DashboardSettings,
+    DeploySettings,
+    ForgeSettings,
+    QueueSettings,
+    ScheduleSettings {
   readonly setup?: string;
   readonly known_failures?: readonly string[];
   readonly metrics?: Readonly<Record<string, MetricSetting>>;

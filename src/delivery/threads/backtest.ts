@@ -1,7 +1,9 @@
 import { wilsonInterval, type Interval } from '../../base/statistics.ts';
 import type { Item, Pull } from '../../forges/ports.ts';
+import { changedLines } from '../../git/diffs.ts';
 import type { ProjectOptions } from '../../project/project.ts';
-import { openQueue, readLine } from '../queue.ts';
+import { openQueue } from '../queue.ts';
+import { observe, type Entry } from '../state/observe.ts';
 import { visible } from './command.ts';
 import { sizeRuleOf, whyTooBig, type SizeRule } from './size.ts';
 
@@ -43,19 +45,31 @@ export interface Backtest {
 export async function backtest(options: BacktestOptions = {}): Promise<Backtest> {
   const queue = await openQueue(options);
   const { board, host } = queue.forge;
-  const [{ policy }, all, pulls] = await Promise.all([readLine(queue), board.items(), host.pulls()]);
+  const {
+    line: { policy },
+    entries,
+  } = await observe(queue);
+  const [all, pulls] = await Promise.all([board.items(), host.pulls()]);
+  const entryOf = new Map(entries.map((entry) => [entry.pull?.id, entry]));
+  const sizeOf = async ({ id, head }: Pull): Promise<number | undefined> => {
+    const { offered } = entryOf.get(id)?.ledger ?? {};
+    const told = (await host.pull(id))?.changedLines;
+    // After a fast-forward, only the ledger knows where the work began.
+    if (told !== undefined || offered?.commit !== head) return told;
+    return sum([...(await changedLines(queue.project.repo, offered.base, head)).values()]);
+  };
   const rule = sizeRuleOf(policy);
   const items: PastItem[] = [];
-  for (const [item, merged] of mergedWork(all, pulls).slice(-(options.limit ?? DEFAULT_LIMIT))) {
-    const sizes = await Promise.all(merged.map(async ({ id }) => (await host.pull(id))?.changedLines));
+  for (const [item, merged] of mergedWork(all, pulls, entryOf).slice(-(options.limit ?? DEFAULT_LIMIT))) {
+    const sizes = await Promise.all(merged.map(sizeOf));
     if (sizes.includes(undefined)) continue;
-    const changedLines = sizes.reduce((sum: number, size = 0) => sum + size, 0);
+    const size = sum(sizes);
     const flagged = whyTooBig(rule, `${item.title}\n\n${visible(item.body)}`, item.labels) ?? null;
     items.push({
       item: item.id,
       title: item.title,
-      changedLines,
-      wasBig: changedLines > policy.maxChangedLines,
+      changedLines: size,
+      wasBig: size > policy.maxChangedLines,
       flagged,
     });
   }
@@ -70,10 +84,19 @@ export async function backtest(options: BacktestOptions = {}): Promise<Backtest>
   };
 }
 
-function mergedWork(items: readonly Item[], pulls: readonly Pull[]): [Item, Pull[]][] {
+function sum(sizes: readonly (number | undefined)[]): number {
+  return sizes.reduce((total: number, size = 0) => total + size, 0);
+}
+
+function mergedWork(
+  items: readonly Item[],
+  pulls: readonly Pull[],
+  entryOf: ReadonlyMap<unknown, Entry>,
+): [Item, Pull[]][] {
   const byItem = new Map<number, Pull[]>();
   for (const pull of pulls.filter(({ state }) => state === 'merged')) {
-    const ids = new Set([...pull.body.matchAll(CLOSES)].map(([, id]) => Number(id)));
+    const own = entryOf.get(pull.id)?.item?.id;
+    const ids = new Set(own === undefined ? [...pull.body.matchAll(CLOSES)].map(([, id]) => Number(id)) : [own]);
     for (const id of ids) byItem.set(id, [...(byItem.get(id) ?? []), pull]);
   }
   return items.filter(({ id }) => byItem.has(id)).map((item) => [item, byItem.get(item.id) ?? []]);

@@ -24,8 +24,8 @@ export type Duty =
 /** Adds what its thread says to an item's standing. Saying comes before doing. */
 export function withThread(standing: Standing, line: Line): Standing {
   const { chapter, lease, next, order, pull } = standing;
-  if (!chapter || lease?.owner || standing.state === 'in-progress' || next === 'finish' || next === 'hold')
-    return standing;
+  const isByHand = standing.state === 'in-progress' && next === undefined && standing.ledger.working?.byHand;
+  if (!chapter || lease?.owner || isByHand || next === 'finish' || next === 'hold') return standing;
   const isIdle = order.mention && order.stage !== 'live' && standing.state !== 'done';
   const shown = isIdle ? { ...standing, ...idleState(chapter, pull?.state === 'open') } : standing;
   const answer = answerDue(shown, chapter);
@@ -34,7 +34,7 @@ export function withThread(standing: Standing, line: Line): Standing {
     ...(answer?.kind === 'result' ? [answer] : []),
   ];
   if (duties.length > 0) return { ...shown, next: 'answer', duties };
-  return answer ? { ...shown, state: 'ready', reason: '', next: 'write', duties: [answer] } : shown;
+  return answer && next !== 'ship' ? { ...shown, state: 'ready', reason: '', next: 'write', duties: [answer] } : shown;
 }
 
 function idleState(

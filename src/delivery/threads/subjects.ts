@@ -1,4 +1,5 @@
 import type { Item, Pull } from '../../forges/ports.ts';
+import { isShipping } from '../deploy/gate/course.ts';
 import { branchOf, type Order } from '../orders.ts';
 import type { Line, Queue } from '../queue.ts';
 import { BLANK_LEDGER, type Ledger } from '../state/ledger.ts';
@@ -62,13 +63,17 @@ export async function subjectsOf(
     const item = planned.get(order.key);
     return { key: order.key, item, describe: (pull) => ({ order, chapter: chapterIn(order.key, item, pull) }) };
   });
+  const finishedMs = (key: string): number | undefined => {
+    const pull = pullsOf.get(branchOf({ key }))?.find(({ state }) => state === 'merged');
+    return isShipping({ ledger: ledgerOf(key), pull }, line) ? undefined : pull?.closedMs;
+  };
   const plannedIds = new Set([...planned.values()].map(({ id }) => id));
   const mentions = items
     .filter(({ id }) => !plannedIds.has(id) && (threads.has(id) || mentioned.has(id)))
     .map((item): Subject => {
       const { key, sinceMs } = currentWork(item, threads.get(item.id), (earlier) => ({
         isKnown: ledgers.has(earlier),
-        finishedMs: pullsOf.get(branchOf({ key: earlier }))?.find(({ state }) => state === 'merged')?.closedMs,
+        finishedMs: finishedMs(earlier),
       }));
       const describe: Subject['describe'] = (pull) => {
         const chapter = chapterIn(key, item, pull, sinceMs);

@@ -59,18 +59,19 @@ export async function handOff(claim: Claim, finished: Finished): Promise<Worked>
     await record(claim, ended(claim, 'withdrawn', result));
     return worked(claim, 'withdrawn', withdrawn, result);
   }
+  const body = pullBody(claim, result, commit, testingText(shipment));
   const after: Ledger = {
     ...ended(claim, 'offered', result),
     returns: 0,
     lastReturn: undefined,
     reworks: ledger.reworks + (open ? 1 : 0),
     answered: [...ledger.answered, ...requests.filter(({ kind }) => kind !== 'conflict').map(({ key }) => key)],
-    offered: { commit, run: result.run, base: line.base.id, report: claim.chapter && reportOf(claim, finished, commit) },
+    offered: { commit, run: result.run, base: line.base.id, report: claim.chapter && reportOf(claim, finished, body) },
     shipment,
   };
   const shown = {
     title: clip(order.title, MAX_TITLE_LENGTH),
-    body: pullBody(claim, result, commit, testingText(shipment)),
+    body,
   };
   const answers = answersTo(finished, { commit, isChanged: commit !== tip, outcome: result.outcome });
   const outgoing = { after, note, offer: { commit, pull: open?.id, ...shown, ...answers } };
@@ -170,8 +171,10 @@ function answersTo(
 }
 
 /** For the result on the item's thread: what the pull request says, and the agent's words on each command. */
-function reportOf(claim: Claim, { result, requests }: Finished, commit: string): string {
+function reportOf(claim: Claim, { result, requests }: Finished, body: string): string {
   const replies = requests.flatMap((request, index) => (isMention(request) && result.notes[replyName(index)]) || []);
-  const body = pullBody(claim, result, commit).replace(claim.queue.forge.closing(claim.item.id), '');
-  return paragraphs(...replies.map((words) => fenced(words, 1000)), body.trim());
+  return paragraphs(
+    ...replies.map((words) => fenced(words, 1000)),
+    body.replace(claim.queue.forge.closing(claim.item.id), '').trim(),
+  );
 }

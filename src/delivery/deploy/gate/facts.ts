@@ -1,7 +1,7 @@
 import type { Comment, Protection, Pull, Review, Status } from '../../../forges/ports.ts';
 import { isWriter, type Line, type Queue } from '../../queue.ts';
-import { commandIn } from '../../state/feedback.ts';
 import type { Entry } from '../../state/observe.ts';
+import { parseCommand } from '../../threads/command.ts';
 import { gateOf, type Shipment } from '../shipment.ts';
 
 /** A word on deployed work, from someone with write access. */
@@ -67,10 +67,9 @@ export async function readDecisions(
     const key = place === 'board' ? id : `pull-${id}`;
     // Someone else may have put these words in its author's mouth.
     if (createdMs < sinceMs || editedMs !== undefined || heard.includes(key)) continue;
-    for (const kind of ['accept', 'reject', 'retry'] as const) {
-      const text = commandIn(body, kind);
-      if (text !== undefined && (await isWriter(queue, place, author))) decisions.push({ key, kind, author, text });
-    }
+    const { verb: kind, text = '' } = parseCommand(body) ?? {};
+    if ((kind === 'accept' || kind === 'reject' || kind === 'retry') && (await isWriter(queue, place, author)))
+      decisions.push({ key, kind, author, text });
   }
   return decisions;
 }
