@@ -50,7 +50,7 @@ export {
   type Parked,
 } from './gate/gate.ts';
 export { demo, type Demo, type DemoOptions } from './onboarding/demo.ts';
-export { doctor, type Diagnosis } from './onboarding/doctor.ts';
+export { doctor, type Diagnosis, type DoctorOptions } from './onboarding/doctor.ts';
 export { init, type InitOptions, type Initialised } from './onboarding/init.ts';
 export { taskFromFailing } from './onboarding/task.ts';
 export { docs, type Docs, type DocsOptions } from './oracle/docs.ts';

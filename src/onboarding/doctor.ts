@@ -5,6 +5,8 @@ import { chooseAgent, installedAgents } from '../agents/choose.ts';
 import { RatchetError } from '../base/errors.ts';
 import { removeFolder } from '../base/files.ts';
 import { describeHost, type Host } from '../base/host.ts';
+import { checkMergeStatus } from '../delivery/merge-status/doctor.ts';
+import { openForge } from '../forges/open.ts';
 import { gitVersion } from '../git/repository.ts';
 import type { AgentSetting } from '../project/policy.ts';
 import { openProject, type Project } from '../project/project.ts';
@@ -22,19 +24,21 @@ export interface Diagnosis {
   readonly output?: string | undefined;
 }
 
+export interface DoctorOptions extends TrialOptions {
+  /** Tries the token by posting a status on the default branch. Without it, nothing is written to the forge. */
+  readonly postStatus?: boolean | undefined;
+}
+
 type Finding = Omit<Diagnosis, 'name'>;
 
-/** Looks at git, the repository, the sandbox, the agent and the checks. It starts no agent. */
+/** Looks at git, the repository, the sandbox, the agent, the checks and the forge. It starts no agent. */
 export async function doctor(
-  options: TrialOptions = {},
+  options: DoctorOptions = {},
 ): Promise<{ readonly ok: boolean; readonly checks: readonly Diagnosis[] }> {
   const host = describeHost(options);
   const checks: Diagnosis[] = [];
   const look = async (name: string, examine: () => Promise<Finding>): Promise<boolean> => {
-    const found = await examine().catch((error: unknown): Finding => {
-      if (!(error instanceof RatchetError)) throw error;
-      return { status: 'problem', message: error.message, remedy: error.hint };
-    });
+    const found = await examine().catch(asProblem);
     checks.push({ name, ...found });
     return found.status !== 'problem';
   };
@@ -66,7 +70,28 @@ export async function doctor(
       });
     }
   }
+  if (project && verifier) checks.push(...(await lookAtForge(project, verifier, options)));
   return { ok: checks.every(({ status }) => status !== 'problem'), checks };
+}
+
+/** Only the queue and the merge status need a forge, so one that is merely detected gives warnings at most. */
+async function lookAtForge(
+  project: Project,
+  { policy }: Verifier,
+  { postStatus = false }: DoctorOptions,
+): Promise<Diagnosis[]> {
+  const diagnose = async (): Promise<Diagnosis[]> => {
+    const forge = await openForge(project, policy);
+    return forge.host.kind === 'local' ? [] : checkMergeStatus(forge, postStatus);
+  };
+  const found = await diagnose().catch((error: unknown) => [{ name: 'forge', ...asProblem(error) }]);
+  if (policy.settings.forge || postStatus) return found;
+  return found.map((check) => (check.status === 'problem' ? { ...check, status: 'warning' } : check));
+}
+
+function asProblem(error: unknown): Finding {
+  if (!(error instanceof RatchetError)) throw error;
+  return { status: 'problem', message: error.message, remedy: error.hint };
 }
 
 async function lookAtGit({ env }: Host): Promise<Finding> {

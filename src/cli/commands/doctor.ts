@@ -1,15 +1,14 @@
 import { plainText } from '../../base/text.ts';
-import { doctor } from '../../onboarding/doctor.ts';
-import type { TrialOptions } from '../../onboarding/trial.ts';
+import { doctor, type DoctorOptions } from '../../onboarding/doctor.ts';
 import { EXIT, report, type Context } from '../context.ts';
 import { withStatus } from '../render/status-line.ts';
 import { MARKS, indent, paint } from '../render/style.ts';
 
 const MARK_OF = { ok: MARKS.passed, warning: MARKS.unknown, problem: MARKS.failed };
 
-export default async function doctorCommand(context: Context, { sandbox }: TrialOptions): Promise<number> {
+export default async function doctorCommand(context: Context, { sandbox, postStatus }: DoctorOptions): Promise<number> {
   const result = await withStatus((status) =>
-    doctor({ ...context, sandbox, onCheck: (command) => status.show(`running ${command}`) }),
+    doctor({ ...context, sandbox, postStatus, onCheck: (command) => status.show(`running ${command}`) }),
   );
   const lines = result.checks.flatMap(({ name, status, message, output, remedy }) => [
     `${MARK_OF[status]} ${name.padEnd(12)}${plainText(message)}`,

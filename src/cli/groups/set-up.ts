@@ -15,11 +15,9 @@ export function setUpCommands(program: Command, add: Add): void {
     .addOption(new Option('--hook [kind]', 'install the hooks, or one of them').choices(['stop', 'pre-push']))
     .addOption(new Option('--workflows [forge]', 'write CI workflows').choices(['github', 'gitea']))
     .addOption(sandboxOption());
-  add(
-    'doctor',
-    'check git, the sandbox, the agent, the checks and the forge',
-    () => import('../commands/doctor.ts'),
-  ).addOption(sandboxOption());
+  add('doctor', 'check git, the sandbox, the agent, the checks and the forge', () => import('../commands/doctor.ts'))
+    .option('--post-status', 'try the token, by posting a status on the default branch')
+    .addOption(sandboxOption());
   add('task', 'write a task from the failing tests, holding part of them out', () => import('../commands/task.ts'))
     .argument('[statement]', 'what is wanted, in words', words)
     .requiredOption('--from-failing', 'take the tests that fail on HEAD')
