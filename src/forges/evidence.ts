@@ -1,3 +1,4 @@
+import { digest } from '../base/digest.ts';
 import { commitFiles } from '../git/file-commits.ts';
 import { localRefs } from '../git/refs.ts';
 import { remoteRefs } from '../git/remote-refs.ts';
@@ -6,8 +7,13 @@ import { forgeError } from './errors.ts';
 import type { Attachment } from './ports.ts';
 
 /** A name that is safe in a path, an address and a Markdown link. */
-export function plainName(name: string): string {
+function plainName(name: string): string {
   return name.replace(/[^\w.-]+/g, '-').replace(/^[.-]+/, '') || 'file';
+}
+
+/** A name by which the same file is found again. */
+export function nameByContent({ name, content }: Attachment): string {
+  return `${digest(content.toString('base64')).slice(0, 12)}-${plainName(name)}`;
 }
 
 /** Keeps a file under a ref, for a forge with no attachments. The same file always gives the same commit. */

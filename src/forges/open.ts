@@ -2,16 +2,16 @@ import { defaultRemote } from '../git/remote-refs.ts';
 import { fetchRef, remoteUrl, withAuthorization } from '../git/remotes.ts';
 import type { Policy } from '../project/policy.ts';
 import type { Project } from '../project/project.ts';
-import type { Adapter, Address, Sides } from './adapter.ts';
-import { missing } from './driver.ts';
+import type { Adapter, Address, HostedKind, Sides } from './adapter.ts';
 import { forgeError } from './errors.ts';
 import { locate, parseRemote } from './locate.ts';
 import type { Forge } from './ports.ts';
 import { findToken, type TokenRequest } from './token.ts';
 
-const ADAPTERS: Record<string, () => Promise<{ adapter: Adapter }>> = {
+const ADAPTERS: Record<HostedKind, () => Promise<{ adapter: Adapter }>> = {
   github: () => import('./github/index.ts'),
   gitea: () => import('./gitea/index.ts'),
+  azure: () => import('./azure/index.ts'),
 };
 
 interface Remote {
@@ -83,7 +83,7 @@ async function openLocal(project: Project, remote: Remote | undefined): Promise<
 
 async function openHosted(project: Project, request: Omit<TokenRequest, 'adapter'>, remote?: Remote): Promise<Opened> {
   const { address } = request;
-  const { adapter } = await (ADAPTERS[address.kind] ?? missing(`adapter for ${address.kind}`))();
+  const { adapter } = await ADAPTERS[address.kind]();
   const token = await findToken(project, { ...request, adapter });
   const { name, url } = remote ?? ownRepository(address);
   const served = URL.canParse(url) ? new URL(url) : undefined;

@@ -1,4 +1,4 @@
-import { git, gitAnswer, type GitPlace } from './git.ts';
+import { git, type GitPlace } from './git.ts';
 
 /** Those of the commits that `tip` holds, in two calls however many they are. */
 export async function heldBy(place: GitPlace, tip: string, commits: readonly string[]): Promise<string[]> {
@@ -19,9 +19,4 @@ export async function arrivalOf(place: GitPlace, head: string, tip: string): Pro
     commit = parent;
   }
   return commit;
-}
-
-/** False too where a shallow clone has cut the shared commit off. */
-export async function sharesHistory(place: GitPlace, one: string, other: string): Promise<boolean> {
-  return (await gitAnswer(place, ['merge-base', one, other])) !== undefined;
 }

@@ -207,6 +207,7 @@ export function hostedContract(makeWorld) {
     expect(await bot.host.protection('main')).toMatchObject({ requiredStatuses: [] });
     await world.protect({ statuses: ['ratchet/verify'], approvals: 1 });
     const owner = await checkout.open('owner');
+    expect(await owner.host.protection('main')).toMatchObject({ requiredApprovals: 1 });
     expect(await bot.host.protection('main')).toMatchObject({ requiredStatuses: ['ratchet/verify'] });
     expect((await bot.host.protection('main')).canMerge).not.toBe(true);
 

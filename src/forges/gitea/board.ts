@@ -1,5 +1,4 @@
-import { digest } from '../../base/digest.ts';
-import { plainName } from '../evidence.ts';
+import { nameByContent } from '../evidence.ts';
 import { mirrorOf } from '../hosted/mirror.ts';
 import { unless } from '../hosted/refusal.ts';
 import { isoSecond, issueComments, itemOf, type RestComment, type RestIssue } from '../hosted/shapes.ts';
@@ -53,7 +52,7 @@ export function giteaBoard(api: Api, threads: Threads): Board {
     commentsSince: async (sinceMs) =>
       issueComments(await api.list<RestComment>('issues/comments', { since: since(sinceMs) })),
     async ensureAttachment(id, file) {
-      const name = `${digest(file.content.toString('base64')).slice(0, 12)}-${plainName(file.name)}`;
+      const name = nameByContent(file);
       const stored = (await api.get<Asset[]>(`issues/${id}/assets`)).find((asset) => asset.name === name);
       if (stored) return stored.browser_download_url;
       const body = new FormData();

@@ -1,14 +1,11 @@
 import { systemClock } from '../../base/clock.ts';
-import { sharesHistory } from '../../git/ancestry.ts';
-import { mergeCommits } from '../../git/diffs.ts';
-import { fetchRef } from '../../git/remotes.ts';
-import { findCommit } from '../../git/revisions.ts';
 import type { Connection } from '../adapter.ts';
 import { newestOfEachName, type HostDriver } from '../driver.ts';
 import { mirrorOf } from '../hosted/mirror.ts';
 import { Refusal, orRefusal, unless } from '../hosted/refusal.ts';
 import { pullOf, restStatus, stateOf, type RestPull } from '../hosted/shapes.ts';
-import type { Pull, PullDetail, Threads } from '../ports.ts';
+import { mergeabilityOf } from '../measure.ts';
+import type { Pull, Threads } from '../ports.ts';
 import type { Api } from './api.ts';
 import { LAG_MS } from './board.ts';
 import { giteaReviews } from './reviews.ts';
@@ -18,7 +15,6 @@ const MERGE_POLL_MS = 500;
 
 interface RawPull extends RestPull {
   readonly head: RestPull['head'] & { readonly label: string };
-  readonly mergeable: boolean;
   readonly additions?: number;
   readonly deletions?: number;
 }
@@ -57,16 +53,12 @@ export function giteaHost(api: Api, threads: Threads, connection: Connection): H
       if (!raw) return undefined;
       const changedLines = raw.additions === undefined ? undefined : raw.additions + (raw.deletions ?? 0);
       const pull = giteaPull(raw);
-      return {
-        ...pull,
-        changedLines,
-        mergeability: pull.state === 'open' ? await tryMerge(connection, pull) : 'unknown',
-      };
+      // Gitea's `mergeable` is false alike for a conflict, a draft and a check under way, and lags behind a push.
+      return { ...pull, changedLines, mergeability: await mergeabilityOf(connection.git, pull) };
     },
     openPulls: async (branch) => (await open()).filter((pull) => pull.branch === branch && !pull.isFork),
     createPull: async ({ branch, base, title, body }) =>
       giteaPull(await api.send('POST', 'pulls', { json: { head: branch, base, title, body } })),
-    // The request for pull requests blanks a body that is left out, in some versions.
     editPull: (id, json) => api.send('PATCH', `issues/${id}`, { json }),
     async statuses(commit) {
       const history = await api.list<RawStatus>(`commits/${commit}/statuses`, { sort: 'highestindex' });
@@ -98,15 +90,6 @@ export function giteaHost(api: Api, threads: Threads, connection: Connection): H
 /** Once the branch is deleted, only the label keeps its name. */
 function giteaPull(raw: RawPull): Pull {
   return { ...pullOf(raw), branch: raw.head.label || raw.head.ref };
-}
-
-/** Gitea's `mergeable` is false alike for a conflict, a draft and a check under way, and lags behind a push. Git can tell. */
-async function tryMerge({ git: { repo, remote } }: Connection, pull: Pull): Promise<PullDetail['mergeability']> {
-  const base = await fetchRef(repo, remote, `refs/heads/${pull.base}`);
-  const hasHead = async (): Promise<boolean> => (await findCommit(repo, pull.head)) !== undefined;
-  if (!(await hasHead())) await fetchRef(repo, remote, pull.isFork ? pull.headRef : `refs/heads/${pull.branch}`);
-  if (!base || !(await hasHead()) || !(await sharesHistory(repo, base, pull.head))) return 'unknown';
-  return 'tree' in (await mergeCommits(repo, base, pull.head)) ? 'clean' : 'conflicts';
 }
 
 async function merge(api: Api, { id, head }: Pull, signal: AbortSignal): Promise<string | undefined> {

@@ -56,22 +56,18 @@ async function protectionOf({ octokit, at, all }: Api, branch: string): Promise<
   );
   const classicNames = summary.protection.required_status_checks?.contexts ?? [];
   const requiredStatuses = [...new Set([...classicNames, ...required.map(({ context }) => context)])];
-  const counts = rules.map(
+  const ruled = rules.map(
     (rule) => (rule.type === 'pull_request' && rule.parameters?.required_approving_review_count) || 0,
   );
-  if (counts.some(Boolean)) return { requiredStatuses, canMerge: false, requiredApprovals: Math.max(...counts) };
 
   const route = 'GET /repos/{owner}/{repo}/branches/{branch}/protection';
   const hasClassic = summary.protection.enabled === true;
   const classic = hasClassic ? (await unless(octokit.request(route, { ...at, branch }), 403, 404))?.data : undefined;
+  const classicApprovals = classic?.required_pull_request_reviews?.required_approving_review_count ?? 0;
+  const rulesAsk = { requiredStatuses, requiredApprovals: Math.max(classicApprovals, ...ruled) };
   const mayBypass = repository.permissions?.admin && !classic?.enforce_admins?.enabled;
-  const requiredApprovals = classic?.required_pull_request_reviews?.required_approving_review_count || undefined;
   // For the token of an App, every permission reads false.
   const isReader = repository.permissions?.pull && !repository.permissions.push;
-  if ((requiredApprovals && !mayBypass) || isReader) return { requiredStatuses, canMerge: false, requiredApprovals };
-  return {
-    requiredStatuses,
-    requiredApprovals,
-    canMerge: repository.permissions?.push && (classic || !hasClassic) ? true : 'unknown',
-  };
+  if (ruled.some(Boolean) || (classicApprovals > 0 && !mayBypass) || isReader) return { ...rulesAsk, canMerge: false };
+  return { ...rulesAsk, canMerge: repository.permissions?.push && (classic || !hasClassic) ? true : 'unknown' };
 }

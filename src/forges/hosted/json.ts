@@ -2,7 +2,7 @@ import { forgeError } from '../errors.ts';
 import type { Call, Transport } from './transport.ts';
 
 /** More than any list that Ratchet can work with. */
-export const MAX_PAGES = 1000;
+const MAX_PAGES = 1000;
 
 export type Query = Readonly<Record<string, string | number | boolean | undefined>>;
 

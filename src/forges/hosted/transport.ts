@@ -48,13 +48,20 @@ export function transportTo(server: Server): Transport {
     const fresh = await persist(server, url, { ...call, headers });
     const answer = fresh.status === 304 && cached ? cached : fresh;
     if (answer.status >= 300) throw refusalOf(server, url, call, answer);
-    if (isRead && answer.headers.has('etag')) {
+    if (isRead && answer.headers.has('etag') && !mayGainPage(url, answer)) {
       cache.delete(url);
       cache.set(url, answer);
       if (cache.size > MAX_CACHED_ANSWERS) cache.delete(cache.keys().next().value ?? url);
     }
-    return new Response(answer.text || null, answer);
+    return Object.defineProperty(new Response(answer.text || null, answer), 'url', { value: url });
   };
+}
+
+/** An ETag covers a page's entries and not its links, so a full last page stays the same when another follows it. */
+function mayGainPage(url: string, { headers, text }: Answer): boolean {
+  const query = new URL(url).searchParams;
+  if (query.get('direction') === 'desc' || headers.get('link')?.includes('rel="next"')) return false;
+  return text.startsWith('[') && (JSON.parse(text) as unknown[]).length === Number(query.get('per_page') ?? -1);
 }
 
 async function persist(server: Server, url: string, call: Call): Promise<Answer> {

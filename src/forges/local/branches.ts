@@ -1,11 +1,10 @@
 import { remember } from '../../base/memo.ts';
 import { arrivalOf, heldBy } from '../../git/ancestry.ts';
 import { advanceBranch, commitAsUser } from '../../git/commits.ts';
-import { changedLines, mergeCommits } from '../../git/diffs.ts';
-import { git } from '../../git/git.ts';
+import { mergeCommits } from '../../git/diffs.ts';
 import { remoteRefs } from '../../git/remote-refs.ts';
 import { fetchRef, listBranches } from '../../git/remotes.ts';
-import type { Pull, PullDetail } from '../ports.ts';
+import type { Pull } from '../ports.ts';
 import type { Site } from './threads.ts';
 
 export function tipOf({ repo, remote }: Site, branch: string): Promise<string | undefined> {
@@ -46,24 +45,6 @@ export function branchFollower(site: Site): (pulls: readonly Pull[]) => Promise<
       return { ...pull, head, state: mergeCommit ? 'merged' : 'closed', mergeCommit, closedMs: pull.updatedMs };
     });
   };
-}
-
-export async function detailOf(site: Site, pull: Pull): Promise<PullDetail> {
-  const { repo } = site;
-  if (pull.state === 'merged' && pull.mergeCommit !== pull.head) {
-    await tipOf(site, pull.base);
-    return { ...pull, mergeability: 'unknown', changedLines: await linesOf(site, `${pull.mergeCommit}^`, pull.head) };
-  }
-  const [tip, head] =
-    pull.state === 'open' ? await Promise.all([tipOf(site, pull.base), tipOf(site, pull.branch)]) : [];
-  if (!tip || !head) return { ...pull, mergeability: 'unknown', changedLines: undefined };
-  const [merged, lines] = await Promise.all([mergeCommits(repo, tip, head), linesOf(site, tip, head)]);
-  return { ...pull, head, mergeability: 'tree' in merged ? 'clean' : 'conflicts', changedLines: lines };
-}
-
-async function linesOf({ repo }: Site, base: string, head: string): Promise<number> {
-  const lines = await changedLines(repo, await git(repo, ['merge-base', base, head]), head);
-  return [...lines.values()].reduce((sum, count) => sum + count, 0);
 }
 
 /** Always makes a merge commit, so that one revert undoes the whole change. Gives the reason where it cannot. */

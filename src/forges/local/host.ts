@@ -3,9 +3,10 @@ import { defaultBranchName } from '../../git/remotes.ts';
 import { isAncestor } from '../../git/revisions.ts';
 import { codeHostOver, missing, newestOfEachName, type HostDriver } from '../driver.ts';
 import { forgeError } from '../errors.ts';
+import { linesOfPull, mergeabilityOf } from '../measure.ts';
 import type { CodeHost, NewPull, Pull } from '../ports.ts';
 import { editItem } from './board.ts';
-import { branchFollower, detailOf, mergeBranch, tipOf } from './branches.ts';
+import { branchFollower, mergeBranch, tipOf } from './branches.ts';
 import { edited, type Records } from './records.ts';
 import { localThreads, write, type Site } from './threads.ts';
 
@@ -35,7 +36,8 @@ export function localHost(site: Site): CodeHost {
     async pull(id) {
       const found = (await store.read()).find('pulls', id)?.pull;
       const [pull] = await follow(found ? [found] : []);
-      return pull && detailOf(site, pull);
+      if (!pull) return undefined;
+      return { ...pull, mergeability: await mergeabilityOf(site, pull), changedLines: await linesOfPull(site, pull) };
     },
     openPulls: async (branch) => (await settle()).filter((pull) => pull.branch === branch),
     createPull: (pull) => createPull(site, pull),
