@@ -4,8 +4,9 @@ import { clip, plainText } from '../../base/text.ts';
 import type { HookKind } from '../../delivery/hook/install.ts';
 import { pushHook, type HookOptions } from '../../delivery/hook/push.ts';
 import { MAX_HAND_BACKS, stopHook, type StopResult } from '../../delivery/hook/stop.ts';
+import { describeFinding } from '../../display/verdict.ts';
 import { EXIT, report, type Context } from '../context.ts';
-import { describeFinding, renderVerdict } from '../render/verdict.ts';
+import { renderVerdict } from '../render/verdict.ts';
 
 /** Claude Code cuts a hook's output off at 10,000 characters. */
 const MAX_REASON_LENGTH = 9000;

@@ -3,6 +3,7 @@ import type { CampaignResult } from '../../campaigns/hand-off.ts';
 import type { CampaignProgress } from '../../campaigns/sitting.ts';
 import { bankedPasses, type Campaign, type Pass } from '../../campaigns/state.ts';
 import type { Paint } from '../../display/style.ts';
+import { agentSays } from '../../display/runs.ts';
 import { describeMovement, type Movements } from '../../verify/metrics/movement.ts';
 import { passes } from '../../verify/verdict.ts';
 import { EXIT, EXIT_BY_OUTCOME, report, type Context } from '../context.ts';
@@ -11,7 +12,6 @@ import { showProgress } from './run.ts';
 import type { StatusLine } from './status-line.ts';
 import { describeUsage, duration, paint } from './style.ts';
 import { table } from './table.ts';
-import { agentSays } from './tree.ts';
 import { renderVerdict } from './verdict.ts';
 
 const AGENT_SAYS: Partial<Record<CampaignResult['stopped'], string>> = {

@@ -5,8 +5,6 @@ import type { RunTree, Runs } from '../../search/overview.ts';
 import { describeUsage, duration, paint } from './style.ts';
 import { renderVerdict } from './verdict.ts';
 
-export { agentSays } from '../../display/runs.ts';
-
 export function renderTree({ run, title, status, attempts, spend, nodes }: RunTree): string {
   const facts = [status, counted(attempts, 'attempt'), duration(spend.ms), describeUsage(spend)].filter(Boolean);
   return [`${paint('bold', `Run ${run}`)}: ${title}`, facts.join(' · '), '', ...treeLines(nodes, paint)].join('\n');

@@ -2,8 +2,6 @@ import { describeVerdict } from '../../display/verdict.ts';
 import type { VerdictData } from '../../verify/verdict.ts';
 import { paint } from './style.ts';
 
-export { describeFinding } from '../../display/verdict.ts';
-
 export function renderVerdict(verdict: VerdictData): string {
   return describeVerdict(verdict, paint);
 }
