@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { findProgram } from '../../src/base/programs.ts';
 import { makeRepo, tempFolder } from '../support/repos.js';
 import { boardContract, hostContract } from './contract.js';
@@ -10,15 +10,8 @@ const BOARD = 'refs/ratchet/board';
 const draft = (title) => ({ title, body: '', labels: [] });
 const work = { branch: 'work', base: 'main', title: 'Work', body: '' };
 
-describe('with no remote', () => {
-  boardContract(() => localWorld());
-  hostContract(() => localWorld());
-});
-
-describe('through a remote', () => {
-  boardContract(() => localWorld(bareRepo()));
-  hostContract(() => localWorld(bareRepo()));
-});
+boardContract(() => localWorld());
+hostContract(() => localWorld());
 
 /** An environment whose `git` is this script, in which `real` is the true one. */
 function withGit(script) {
@@ -28,25 +21,6 @@ function withGit(script) {
   });
   return { PATH: `${folder}:${process.env.PATH}` };
 }
-
-test('eight racing clones lose no write and share no id', async () => {
-  const remote = bareRepo();
-  const clones = Array.from({ length: 8 }, () => makeRepo({}));
-  const made = await Promise.all(
-    clones.map(async (clone, index) => {
-      clone.git('remote', 'add', 'origin', remote);
-      const { board } = await forgeOf(clone);
-      // The same title from every clone, in the same second.
-      const { id } = await board.createItem(draft('Same'));
-      await board.ensureLabel(1, `from-${index}`);
-      return id;
-    }),
-  );
-  expect(made.toSorted((a, b) => a - b)).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
-  const items = await (await forgeOf(clones[0])).board.items();
-  expect(items).toHaveLength(8);
-  expect(items[0].labels).toHaveLength(8);
-});
 
 test('200 writes that are started together are one commit, and reading them back takes two git calls', async () => {
   const checkout = makeRepo({});

@@ -89,7 +89,8 @@ async function persist(server: Server, url: string, call: Call): Promise<Answer>
 
 /** One exchange, or the network's fault. Redirects keep their method, where `fetch` would turn a write into a read. */
 async function send(server: Server, address: string, { method, headers, body }: Call): Promise<Answer | Error> {
-  const signal = AbortSignal.any([server.signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]);
+  const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+  const signal = AbortSignal.any([server.signal, timeout]);
   try {
     for (let url = new URL(address), redirects = 0; ; redirects++) {
       if (url.origin !== server.origin) {
@@ -105,6 +106,8 @@ async function send(server: Server, address: string, { method, headers, body }: 
   } catch (error) {
     server.signal.throwIfAborted();
     if (error instanceof RatchetError) throw error;
+    // Asking the timeout also keeps it alive: Node may collect one that only `AbortSignal.any` holds.
+    if (timeout.aborted) return new Error(`no answer in ${REQUEST_TIMEOUT_MS / 1000} s`);
     return error instanceof Error && error.cause instanceof Error ? error.cause : new Error(messageOf(error));
   }
 }

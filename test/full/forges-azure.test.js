@@ -3,8 +3,8 @@ import { textOf } from '../../src/forges/azure/text.ts';
 import { misfits } from '../support/azure-fake-types.js';
 import { startAzure } from '../support/azure-fake.js';
 import { startGitHub } from '../support/github-fake.js';
-import { boardContract, hostContract, hostedContract } from './contract.js';
-import { checkoutOf, forgeOf } from './support.js';
+import { boardContract, hostContract, hostedContract } from '../forges/contract.js';
+import { checkoutOf, forgeOf } from '../forges/support.js';
 
 const VOTES = { approved: 10, 'changes-requested': -5 };
 const policy = (id, settings) => ({ id: 7, isEnabled: true, isBlocking: true, type: { id }, settings });
