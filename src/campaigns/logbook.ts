@@ -44,13 +44,13 @@ export async function withEntry(
   return { tree, id: await commitAsUser(repo, { tree, parents: [tip.id], message }) };
 }
 
-export function describeGains(campaign: Campaign): string {
+function describeGains(campaign: Campaign): string {
   const moved = Object.entries(campaign.progress).map((entry) => describeMovement(...entry));
   const banked = `Passes banked: ${bankedPasses(campaign).length} of ${campaign.passes.length}`;
   return `${[banked, ...moved].join('; ')}.`;
 }
 
-export function describeCampaign(campaign: Campaign, stop: CampaignStop): string {
+function describeCampaign(campaign: Campaign, stop: CampaignStop): string {
   const { passes, spend, turns, metric } = campaign;
   // Rules and files only: a finding's own words could quote what a metric counts.
   const failures = passes.flatMap(({ refusals }) =>

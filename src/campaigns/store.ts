@@ -36,7 +36,7 @@ export function axisName(axis: string): string {
 }
 
 /** A pass is no work of its own for the gate: its campaign offers the whole. */
-export function isPass({ branch }: Pick<RunState, 'branch'>): boolean {
+function isPass({ branch }: Pick<RunState, 'branch'>): boolean {
   return branch?.startsWith(BRANCHES) ?? false;
 }
 

@@ -12,7 +12,7 @@ export function renderCurves(curves: readonly Curve[]): string {
 }
 
 function renderCurve({ name, runs, points, levelsOffAt }: Curve): string {
-  const level = levelsOffAt === null ? 'too few to tell where it levels off' : `levels off at attempt ${levelsOffAt}`;
+  const level = levelsOffAt === null ? 'not yet seen to level off' : `levels off at attempt ${levelsOffAt}`;
   const heading = ['attempt', 'runs', 'score', 'green', 'interval', '0%'.padEnd(BAR_WIDTH - 3) + '100%'];
   return `${paint('bold', firstLine(name, 80))}: ${counted(runs, 'run')}, ${level}\n${table(heading, points.map(cellsOf))}`;
 }
