@@ -22,7 +22,8 @@ const NO_CHANGE: Refusal = { rule: 'no_proof', file: null, message: 'nothing was
 export async function makePass(sitting: Sitting): Promise<void> {
   const { project, series, policy, live } = sitting;
   const campaign = sitting.campaign();
-  const { agent, reviewer, parallel, strategy, sandbox, settled, spend } = campaign;
+  // Forks at a stall would race for one bank, and every other gain among them would be thrown away.
+  const { agent, reviewer, parallel = 1, strategy, sandbox, settled, spend } = campaign;
   const { minutes, usd, tokens, attempts } = policy.budget;
   const budget: Budget = {
     attempts: campaign.maxAttempts ?? Math.min(attempts, DEFAULT_ATTEMPTS_PER_PASS),

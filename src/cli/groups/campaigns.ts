@@ -1,6 +1,6 @@
 import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
 import type { Add } from '../context.ts';
-import { parallelOption, reviewOption, wholeNumber, withAgentFlags, words } from '../flags.ts';
+import { reviewOption, wholeNumber, withAgentFlags, words } from '../flags.ts';
 
 function anyNumber(text: string): number {
   if (text.trim() === '' || !Number.isFinite(Number(text))) throw new InvalidArgumentError('Give a number.');
@@ -18,7 +18,9 @@ export function campaignCommands(program: Command, add: Add): void {
     .option('--base <ref>', 'start from this commit (default: HEAD, with nothing uncommitted)')
     .option('--pr', 'end in one pull request, or add to the one that is open')
     .option('--finish', 'make no more passes, and hand off what is banked');
-  withAgentFlags(improve).addOption(parallelOption()).addOption(reviewOption());
+  withAgentFlags(improve)
+    .option('--parallel <n>', 'this many attempts of a pass at once (default: 1)', wholeNumber)
+    .addOption(reviewOption());
 
   const schedule = program.command('schedule').description('run campaigns, flows and the queue at set times');
   const addToSchedule = (name: 'list' | 'run' | 'audit' | 'install', summary: string): Command =>
