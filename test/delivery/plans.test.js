@@ -39,6 +39,7 @@ describe('plans as people type them', () => {
       'a blocker by file': withKey('0003-filter', 'plan/0003-filter.md'),
       'a blocker by slug, twice': withKey('0003-filter', 'Filter, 3'),
       'a comment': withKey('Export', 'Export # for now'),
+      'no-break spaces': plan(KEYS, CRITERIA.replaceAll(' ', '\u00A0')),
       stars: plan(KEYS, CRITERIA.replaceAll('- [ ]', '* [ ]')),
       'ticked and empty boxes': plan(KEYS, CRITERIA.replace('[ ]', '[X]').replace('[ ]', '[]')),
       'numbers without boxes': plan(KEYS, CRITERIA.replaceAll('- [ ]', '1.')),

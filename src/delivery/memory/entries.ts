@@ -1,4 +1,5 @@
-import { Lexer, type MarkedToken } from 'marked';
+import type { MarkedToken } from 'marked';
+import { asTyped, blocksOf } from '../markdown-blocks.ts';
 
 export interface MemoryEntry {
   readonly line: number;
@@ -13,8 +14,8 @@ export interface Reference {
 
 /** The top-level list items of a memory file. A file with no list has its paragraphs as entries. */
 export function entriesOf(markdown: string): MemoryEntry[] {
-  const source = markdown.replace(/\r\n?/g, '\n');
-  const blocks = new Lexer().blockTokens(source) as MarkedToken[];
+  const source = asTyped(markdown);
+  const blocks = blocksOf(source);
   const hasList = blocks.some(({ type }) => type === 'list');
   const entries: MemoryEntry[] = [];
   let [offset, line] = [0, 1];

@@ -1,4 +1,5 @@
-import { Lexer, type MarkedToken, type Token } from 'marked';
+import type { MarkedToken, Token } from 'marked';
+import { blocksOf } from '../markdown-blocks.ts';
 
 export const CRITERIA_HEADING = 'Acceptance criteria';
 
@@ -16,7 +17,7 @@ export function outlineOf(body: string): Outline {
   const criteria: string[] = [];
   let heading: string | undefined;
   let sectionDepth: number | undefined;
-  for (const token of new Lexer().blockTokens(body) as MarkedToken[]) {
+  for (const token of blocksOf(body)) {
     if (token.type === 'list' && sectionDepth !== undefined) criteria.push(...itemsOf(token));
     if (token.type !== 'heading' && !(token.type === 'paragraph' && BOLD_LINE.test(token.text))) continue;
     const depth = token.type === 'heading' ? token.depth : 7;
