@@ -71,7 +71,11 @@ describe('which steps run', () => {
 
 describe('what takes a person', () => {
   const settings = {
-    steps: { smoke: { run: 'sh ./ops/smoke.sh index.html' }, local_run: { run: 'node server.js' } },
+    steps: {
+      static: { run: 'node --check server.js' },
+      smoke: { run: 'sh ./ops/smoke.sh index.html' },
+      local_run: { run: 'node server.js' },
+    },
     deploy: { run: 'make && ./ops/ship.sh', high_risk_paths: ['db/'] },
   };
   const concerns = (paths, result = {}) => concernsOf({ outcome: 'green', ...result }, paths, settings);

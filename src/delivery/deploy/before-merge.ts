@@ -62,8 +62,10 @@ export async function prepareShipment(claim: Claim, result: RunResult, commit: s
   const sinceMs = Math.floor((ledger.working?.sinceMs ?? Date.now()) / 1000) * 1000;
   const offered = { gate: gateOf(line.policy), commit, base: line.base.id, run, sinceMs };
   const shipment: Shipment = { ...offered, choices, steps, concerns, heard: [], effects: [] };
-  if (head === undefined) return { shipment, note: undefined };
-  const shown = evidenceText({ steps, fresh: steps, urls: await attachFiles(claim, run, steps), run, head });
+  const urls = await attachFiles(claim, run, steps);
+  // The answer to a mention lists the steps already.
+  if (head === undefined || (claim.order.mention && urls.size === 0)) return { shipment, note: undefined };
+  const shown = evidenceText({ steps, fresh: steps, urls, run, head });
   const text = paragraphs(`${commit} is offered, and its verdict is ${result.outcome}.`, gateText(shipment), shown);
   return { shipment, note: { key: `steps-${run}`, text } };
 }

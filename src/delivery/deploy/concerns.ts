@@ -36,7 +36,10 @@ export function concernsOf(
   // What `local_run` starts is the app itself.
   const { local_run: _app, ...judges } = steps;
   const commands = [deploy?.run, deploy?.observe, ...Object.values(judges).map((step) => step?.run)].join('\n');
-  const scripts = new Set(programsIn(commands, () => true).map((path) => posix.normalize(path)));
+  // `node --check FILE` only reads that file.
+  const scripts = new Set(
+    programsIn(commands.replace(/\bnode +--check +\S+/g, 'true'), () => true).map((path) => posix.normalize(path)),
+  );
   const isRisky = deploy?.high_risk_paths?.length ? pathMatcher(deploy.high_risk_paths) : () => false;
   return [
     ...new Set(judged.length === 0 && outcome !== 'green' ? [`the verdict is ${outcome}`] : judged),

@@ -30,7 +30,7 @@ export function reconcile(observed: Observed, policy: QueuePolicy, nowMs: number
   const standings = assess(observed, policy, nowMs);
   const listed = standings.filter(isListed);
   const settling = listed.filter(({ next }) => next === 'finish' || next === 'hold' || next === 'answer');
-  const shipping = listed.filter(({ next }) => next === 'ship').toSorted((a, b) => urgencyOf(a) - urgencyOf(b));
+  const shipping = listed.filter(({ leg }) => leg !== undefined).toSorted((a, b) => urgencyOf(a) - urgencyOf(b));
   return [
     ...standings.flatMap(creation),
     ...listed.flatMap((standing) => revision(standing, observed.roster.items[standing.order.key]?.labels ?? [])),

@@ -119,7 +119,7 @@ class Shift {
   async #ship({ observed, shippable }: Tended): Promise<boolean> {
     const { item } = this.#options;
     const only = item === undefined ? undefined : findStanding(observed.entries, item).order.key;
-    const due = shippable.filter(({ order }) => only === undefined || order.key === only);
+    const due = shippable.map(({ order }) => order.key).filter((key) => only === undefined || key === only);
     return due.length > 0 && ship(this.#queue, observed.line, due, this.#options);
   }
 

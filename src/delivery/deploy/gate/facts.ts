@@ -65,9 +65,10 @@ export async function readDecisions(
   const decisions: Decision[] = [];
   for (const { place, id, author, body, createdMs, editedMs } of comments) {
     const key = place === 'board' ? id : `pull-${id}`;
-    // Someone else may have put these words in its author's mouth.
-    if (createdMs < sinceMs || editedMs !== undefined || heard.includes(key)) continue;
+    if (createdMs < sinceMs || heard.includes(key)) continue;
     const { verb: kind, text = '' } = parseCommand(body) ?? {};
+    // An edit may have put the words in its author's mouth. A rejection counts even so, since it only takes back.
+    if (editedMs !== undefined && kind !== 'reject') continue;
     if ((kind === 'accept' || kind === 'reject' || kind === 'retry') && (await isWriter(queue, place, author)))
       decisions.push({ key, kind, author, text });
   }

@@ -1,5 +1,6 @@
 import { hasErrorCode } from '../../../base/errors.ts';
 import { ensureComment } from '../../../forges/comments.ts';
+import type { Lease } from '../../../runtime/lease.ts';
 import type { SandboxChoice } from '../../../sandbox/confinement.ts';
 import { isSameText } from '../../markers.ts';
 import type { Line, Queue } from '../../queue.ts';
@@ -8,6 +9,7 @@ import { ifFree } from '../../state/leases.ts';
 import { observe } from '../../state/observe.ts';
 import { reconcile, type Listed } from '../../state/reconcile.ts';
 import { code } from '../../work/texts.ts';
+import { answer } from '../../threads/answer.ts';
 import { withSteps } from '../texts.ts';
 import { testDeployed } from './after-deploy.ts';
 import type { Leg } from './course.ts';
@@ -47,21 +49,17 @@ const LEGS: Readonly<Record<Leg, (voyage: Voyage) => Promise<void>>> = {
   end,
 };
 
-/** Takes each item as far as it can go without a person. True where anything was done. */
-export async function ship(queue: Queue, line: Line, due: readonly Listed[], options: ShipOptions): Promise<boolean> {
-  const terms = { holds: ({ next }: Listed) => next === 'ship' };
+/** Takes the items with these keys as far as each can go without a person. True where anything was done. */
+export async function ship(queue: Queue, line: Line, keys: readonly string[], options: ShipOptions): Promise<boolean> {
+  const terms = { holds: ({ leg }: Listed) => leg !== undefined };
   let hasMoved = false;
   try {
     await ifFree(queue, line, DEPLOY_LEASE, async (lock) => {
-      for (const standing of due) {
-        await withClaim(queue, line, standing, terms, async (claim) => {
-          let now: Claim | undefined = claim;
-          for (let count = 0; now && count < MAX_LEGS; count++) {
-            await lock.assertHeld();
-            hasMoved = true;
-            await takeLeg(now, options);
-            now = await nextLeg(now);
-          }
+      const { due } = await whatIsDue(queue);
+      for (const standing of due.filter(({ order }) => keys.includes(order.key))) {
+        await withClaim(queue, line, standing, terms, (claim) => {
+          hasMoved = true;
+          return takeLegs(claim, lock, options);
         });
       }
     });
@@ -72,22 +70,37 @@ export async function ship(queue: Queue, line: Line, due: readonly Listed[], opt
   return hasMoved;
 }
 
-async function takeLeg(claim: Claim, { sandbox, onEvent }: ShipOptions): Promise<void> {
-  const { leg, pull, ledger, item, order, reason } = claim;
-  if (!leg || !pull || !ledger.shipment) return;
-  if (leg !== 'tell') onEvent?.({ kind: 'shipping', item: item.id, slug: order.slug, leg, reason });
-  if (leg === 'deploy') await show(claim, 'in-progress');
-  await LEGS[leg](new Voyage(claim, pull, ledger.shipment, sandbox));
+/** Reads everything again, and asks the one reconcile. */
+async function whatIsDue(queue: Queue, own?: string): Promise<{ line: Line; due: Listed[] }> {
+  const observed = await observe(queue, { isHasty: true, own });
+  const actions = reconcile(observed, observed.line.rules, Date.now());
+  return { line: observed.line, due: actions.flatMap((action) => (action.kind === 'ship' ? action.standing : [])) };
 }
 
-/** Reads everything again, and asks the one reconcile. */
-async function nextLeg(claim: Claim): Promise<Claim | undefined> {
-  const observed = await observe(claim.queue, { isHasty: true, own: claim.order.key });
-  const { line } = observed;
-  const [standing] = reconcile(observed, line.rules, Date.now()).flatMap((action) =>
-    action.kind === 'ship' && action.standing.order.key === claim.order.key ? action.standing : [],
-  );
-  return standing && { ...standing, queue: claim.queue, owned: claim.owned, line };
+async function takeLegs(first: Claim, lock: Lease, options: ShipOptions): Promise<void> {
+  const {
+    queue,
+    owned,
+    order: { key },
+  } = first;
+  for (let [claim, count] = [first, 0]; count < MAX_LEGS; count++) {
+    await lock.assertHeld();
+    await takeLeg(claim, options);
+    const { line, due } = await whatIsDue(queue, key);
+    const standing = due.find(({ order }) => order.key === key);
+    if (!standing) return;
+    claim = { ...standing, queue, owned, line };
+  }
+}
+
+async function takeLeg(claim: Claim, { sandbox, onEvent }: ShipOptions): Promise<void> {
+  const { leg, next, pull, ledger, item, order, reason } = claim;
+  if (!leg || !pull || !ledger.shipment) return;
+  // A deployment can take long, so the board hears of it first.
+  if (leg === 'deploy' && next === 'answer') return answer(claim);
+  if (leg === 'deploy') await show(claim, 'in-progress');
+  if (leg !== 'tell') onEvent?.({ kind: 'shipping', item: item.id, slug: order.slug, leg, reason });
+  await LEGS[leg](new Voyage(claim, pull, ledger.shipment, sandbox));
 }
 
 /** Makes the writes that cannot be fenced, and only then drops the intent. */
@@ -105,6 +118,8 @@ async function tell(voyage: Voyage): Promise<void> {
   const body = withSteps(pull.body, shipment.steps);
   if (!isSameText(body, pull.body) && body.length <= forge.host.maxBodyLength)
     await forge.host.editPull(pull.id, { body });
+  // A word in a commit message can close the item at the merge, and must not pass for a person's decision.
+  if (!shipment.end && item.state === 'closed') await forge.board.editItem(item.id, { state: 'open' });
   if (shipment.note) await ensureComment(forge.board, item.id, shipment.note.key, shipment.note.text);
   if (shipment.end && item.state === 'open') await forge.board.editItem(item.id, { state: 'closed' });
   await voyage.save({ note: undefined });
