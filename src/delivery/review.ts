@@ -34,6 +34,8 @@ export interface ApproveItemOptions extends ItemOptions, Pick<ApproveOptions, 'c
   readonly sandbox?: SandboxChoice | undefined;
 }
 
+type Found = Omit<Claim, 'owned'>;
+
 interface Named {
   readonly item: number;
   readonly slug: string;
@@ -58,10 +60,18 @@ export async function itemNamed(
   }
 }
 
-/** Lands the head of an item's pull request on the local board, through the gate. */
+/** Lands the head of an item's pull request on the local board, through the gate. Approving twice lands once. */
 export async function approveItem(options: ApproveItemOptions): Promise<Named & Decided & Landing> {
-  return underReview(options, async (claim, pull, recordReview) => {
-    const { queue, line, owned } = claim;
+  const found = await listedAs(options);
+  const { queue, item, order, ledger, pull: last } = found;
+  if (last?.state === 'merged') {
+    refuseOtherCommit(last.head, options.commit);
+    const landing = { branch: found.line.branch, landed: found.line.base.id };
+    const run = ledger.offered?.run ?? '';
+    return { item: item.id, slug: order.slug, run, commit: last.head, decision: 'approved', ...landing };
+  }
+  return underReview(found, options, async (claim, pull, recordReview) => {
+    const { line, owned } = claim;
     const { commit: named, onStage } = options;
     refuseOtherCommit(pull.head, named);
     const run = (await ownRunOf(claim, pull)) ?? (await gradeAgain(claim, pull, options));
@@ -78,7 +88,7 @@ export async function approveItem(options: ApproveItemOptions): Promise<Named & 
 export async function rejectItem(
   options: ItemOptions & { readonly reason: string },
 ): Promise<Named & Omit<Decided, 'run'>> {
-  return underReview(options, async (claim, pull, recordReview) => {
+  return underReview(await listedAs(options), options, async (claim, pull, recordReview) => {
     const run = await ownRunOf(claim, pull);
     if (run) await reject({ ...options, run });
     await recordReview(pull.id, { decision: 'changes-requested', body: options.reason, commit: pull.head });
@@ -88,8 +98,7 @@ export async function rejectItem(
 
 /** Sends an item that needs a person back to work. It is the comment `@ratchet retry`, for any board. */
 export async function retryItem(options: ItemOptions & { readonly answer?: string | undefined }): Promise<Named> {
-  const queue = await openQueue(options);
-  const { item, order, state } = await listedAs(queue, options.item);
+  const { queue, item, order, state } = await listedAs(options);
   if (state !== 'needs-human')
     throw queueError('not-waiting', `${order.slug} is ${state}, and needs no person`, 'see `ratchet status`');
   await queue.forge.board.addComment(item.id, `@ratchet retry ${options.answer ?? ''}`.trim());
@@ -98,11 +107,10 @@ export async function retryItem(options: ItemOptions & { readonly answer?: strin
 }
 
 async function underReview<T extends object>(
+  { queue, line, ...standing }: Found,
   options: ItemOptions,
   decide: (claim: Claim, pull: Pull, recordReview: NonNullable<CodeHost['recordReview']>) => Promise<T>,
 ): Promise<Named & T> {
-  const queue = await openQueue(options);
-  const { line, ...standing } = await listedAs(queue, options.item);
   const { item, order, state, pull } = standing;
   const recordReview = queue.forge.host.recordReview?.bind(queue.forge.host);
   if (!recordReview) {
@@ -129,10 +137,11 @@ async function underReview<T extends object>(
   return { item: item.id, slug: order.slug, ...decided };
 }
 
-async function listedAs(queue: Queue, name: string): Promise<Listed & Pick<Claim, 'line'>> {
+async function listedAs(options: ItemOptions): Promise<Found> {
+  const queue = await openQueue(options);
   const observed = await observe(queue);
-  const standing = findStanding(assess(observed, observed.line.rules, Date.now()), name);
-  if (isListed(standing)) return { ...standing, line: observed.line };
+  const standing = findStanding(assess(observed, observed.line.rules, Date.now()), options.item);
+  if (isListed(standing)) return { ...standing, queue, line: observed.line };
   throw queueError('unknown-item', `${standing.order.slug} is not on the board`, 'run `ratchet sync`');
 }
 

@@ -1,6 +1,7 @@
-import type { Comment, Item, Pull, Review } from '../../forges/ports.ts';
+import type { Comment, Item, Pull, Review, Status } from '../../forges/ports.ts';
 import { mergeCommits } from '../../git/diffs.ts';
 import { markerOf } from '../markers.ts';
+import { MERGE_STATUS } from '../merge-status/status.ts';
 import { isWriter, type Line, type Queue } from '../queue.ts';
 import { asksForCode, parseCommand, visible } from '../threads/command.ts';
 import type { Ledger } from './ledger.ts';
@@ -33,12 +34,10 @@ export async function readFeedback(queue: Queue, { id, head }: Pull): Promise<Re
     }),
     ...comments.flatMap((comment) => fromComment('comment', comment)),
   ];
-  const checks = statuses
-    .filter(({ state }) => state === 'failure')
-    .map(({ name, description, url }): Request => {
-      const text = visible([description, url].filter(Boolean).join('\n'));
-      return { key: `check-${head}-${name}`, kind: 'check', author: name, text };
-    });
+  const checks = statuses.filter(blamesTheWork).map(({ name, description, url }): Request => {
+    const text = visible([description, url].filter(Boolean).join('\n'));
+    return { key: `check-${head}-${name}`, kind: 'check', author: name, text };
+  });
   return [...(await byWriters(queue, 'host', said)), ...checks];
 }
 
@@ -62,6 +61,12 @@ export async function readRetries(queue: Queue, { id }: Item): Promise<Request[]
     return said?.verb === 'retry' ? [{ key: `retry-${comment}`, kind: 'retry', author, text: said.text }] : [];
   });
   return byWriters(queue, 'board', retries);
+}
+
+/** Where Ratchet's own check died or could not tell, no edit would mend it. */
+function blamesTheWork({ name, state, description }: Status): boolean {
+  const isUngraded = name.startsWith(MERGE_STATUS) && !/^(cheated|broken|regressed|red):/.test(description);
+  return state === 'failure' && !isUngraded;
 }
 
 function fromReview({ id, author, decision, body }: Review, later: readonly Review[]): Request[] {

@@ -129,7 +129,9 @@ async function requestsOn(
     queue.known.feedback.get(key, read, maxAgeMs);
   const isOpen = pull?.state === 'open';
   const lists = await Promise.all([
-    ledger.hold ? recent(`item ${item.id} ${item.updatedMs}`, () => readRetries(queue, item)) : [],
+    ledger.hold || pull?.state === 'closed'
+      ? recent(`item ${item.id} ${item.updatedMs}`, () => readRetries(queue, item))
+      : [],
     isOpen ? recent(`pull ${pull.id} ${pull.updatedMs} ${pull.head}`, () => readFeedback(queue, pull)) : [],
     isOpen ? readConflict(queue, line, pull, ledger) : [],
   ]);

@@ -88,7 +88,7 @@ function renewed({ order, ledger, pull, requests }: Entry): Ledger {
   const isReopened = hold?.closed !== undefined && pull?.state === 'open';
   const isChanged = ledger.order !== undefined && ledger.order !== version;
   if (!isChanged && !isAskedAgain && !isReopened && retries.length === 0) return { ...ledger, order: version };
-  const said = retries.flatMap(({ text }) => (text ? `After "${hold?.reason}", a person said: ${text}` : []));
+  const said = retries.flatMap(({ text }) => (text ? `${hold ? `After "${hold.reason}": ` : ''}${text}` : []));
   return {
     ...ledger,
     order: version,

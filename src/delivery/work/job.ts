@@ -1,5 +1,6 @@
 import type { Outbox } from '../../agents/agent.ts';
 import { RatchetError, hasErrorCode, messageOf } from '../../base/errors.ts';
+import { mergeCommits } from '../../git/diffs.ts';
 import { resolveCommit } from '../../git/revisions.ts';
 import { writeRefs } from '../../runtime/lease.ts';
 import type { OnProgress } from '../../search/progress.ts';
@@ -21,7 +22,7 @@ import { proposalText } from './texts.ts';
 
 export type AgentOptions = Pick<RunOptions, 'agent' | 'reviewer' | 'maxAttempts' | 'sandbox'>;
 
-/** What every run on a claimed item has. Its id carries the item's number, so that a decision on it finds the pull request. */
+/** What every run on a claimed item has. Its id names the item, so that a decision on it finds the pull request. */
 export function runFor({ queue, item, order, line, owned }: Claim): Omit<OfferOptions, 'from'> {
   const { repo, host } = queue.project;
   return {
@@ -29,7 +30,8 @@ export function runFor({ queue, item, order, line, owned }: Claim): Omit<OfferOp
     env: host.env,
     signal: AbortSignal.any([host.signal, owned.signal]),
     id: newRunId().replace(/-(\w+)$/, `-item${item.id}-$1`),
-    task: order.task,
+    // A displaced owner in this clone may still hold the lease on its own task.
+    task: { ...order.task, task_id: `${order.task.task_id ?? order.key}@${item.id}.${owned.epoch}` },
     base: line.base.id,
     branch: line.branch,
   };
@@ -101,9 +103,7 @@ async function runOn(claim: Claim, start: Start, options: AgentOptions, onProgre
     if (progress.kind !== 'graded') return;
     const { attempt, isBest } = progress;
     outbox = attempt.outbox;
-    // Green work is about to be pushed anyway, and hosts ask for few pushes.
-    if (!isBest || isPruned(attempt) || attempt.verdict.outcome === 'green' || attempt.commit.tree === line.base.tree)
-      return;
+    if (!isBest || isPruned(attempt) || attempt.commit.tree === line.base.tree) return;
     // Where this push fails, the attempt is still among this clone's refs, and the next push may get through.
     pushes.push(writeRefs(owned, [{ ref: workRef(claim), to: attempt.commit.id }]).catch(() => undefined));
   };
@@ -137,11 +137,7 @@ async function conclude(claim: Claim, { tip }: Start, { result, outbox }: Ran): 
   const { commit, outcome, stopped, message, notes } = result;
   const isPassing = commit !== null && passes(outcome);
   // Rework starts from work that passes, so it is green even where the agent did nothing.
-  const isIdle =
-    isPassing &&
-    claim.next === 'rework' &&
-    tip !== undefined &&
-    (await resolveCommit(repo, tip)).tree === (await resolveCommit(repo, commit)).tree;
+  const isIdle = isPassing && claim.next === 'rework' && tip !== undefined && (await addsNothing(claim, tip, commit));
   const said = (reason: RunResult['stopped'], note: string | undefined): string | undefined =>
     stopped === reason ? message : isIdle ? note : undefined;
   const [question, split, giveUp] = [
@@ -161,6 +157,12 @@ async function conclude(claim: Claim, { tip }: Start, { result, outbox }: Ran): 
   if (await hasMarkers(repo, claim.line.base.id, commit))
     return giveBack(claim, 'conflict markers are left in the files', result);
   return handOff(claim, { result: { ...result, commit }, requests: requestsFor(claim), tip });
+}
+
+async function addsNothing({ queue, line }: Claim, tip: string, commit: string): Promise<boolean> {
+  const { repo } = queue.project;
+  const [merged, { tree }] = await Promise.all([mergeCommits(repo, tip, line.base.id), resolveCommit(repo, commit)]);
+  return 'tree' in merged && merged.tree === tree;
 }
 
 function describeFailure({ outcome, message, verdict }: RunResult): string {
