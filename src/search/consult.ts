@@ -7,6 +7,8 @@ import type { Commit } from '../git/revisions.ts';
 import type { Project } from '../project/project.ts';
 import type { SandboxChoice } from '../sandbox/confinement.ts';
 import { openVerifier } from '../verify/verifier.ts';
+import { reviewBriefing, reviewIn } from './review.ts';
+import type { Review } from './state.ts';
 import { agentsView, seat, type Site } from './seat.ts';
 import { spentLimit } from './stop.ts';
 
@@ -29,13 +31,36 @@ export interface Consultation {
 export async function consult(given: Consultation): Promise<TurnResult> {
   const { project, commit, base = commit, briefing, sandbox, tools, attempt = 1 } = given;
   const verifier = await openVerifier({ project, base, sandbox });
-  const { agents, budget } = verifier.policy;
-  const agent = await chooseAgent(given.agent ? [given.agent] : agents, project.host);
+  const agent = await chooseAgent(given.agent ? [given.agent] : verifier.policy.agents, project.host);
+  return loneTurn({ project, verifier, tools }, agent, commit.tree, { briefing, attempt });
+}
+
+/** The review that a run would give, of a change that no run made. */
+export async function reviewAlone(
+  site: Site,
+  reviewer: AgentChoice | true,
+  statement: string,
+  tree: string,
+): Promise<Review> {
+  const { project, verifier } = site;
+  const { agents, settings } = verifier.policy;
+  const named = reviewer === true ? settings.review : reviewer;
+  const agent = await chooseAgent(named && named !== true ? [named] : agents.slice(-1), project.host);
+  const briefing = await reviewBriefing(site, { statement, tree, settled: [], open: [] });
+  return reviewIn(await loneTurn(site, agent, tree, { briefing, attempt: 1 }), []);
+}
+
+function loneTurn(
+  site: Site,
+  agent: Agent,
+  tree: string,
+  turn: Pick<Turn, 'briefing' | 'attempt'>,
+): Promise<TurnResult> {
+  const { budget } = site.verifier.policy;
   const overBudget = new AbortController();
-  return withScratch(project.repo.stateDir, (scratch) =>
-    readOnlyTurn({ project, verifier, tools }, agent, commit.tree, {
-      briefing,
-      attempt,
+  return withScratch(site.project.repo.stateDir, (scratch) =>
+    readOnlyTurn(site, agent, tree, {
+      ...turn,
       logFile: join(scratch, 'log'),
       signal: AbortSignal.any([overBudget.signal, AbortSignal.timeout(Math.ceil(budget.minutes * 60_000))]),
       onEvent(event) {

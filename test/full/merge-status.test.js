@@ -126,3 +126,15 @@ test('doctor says whether the token can post, the status is required, and the bo
   expect(await look(gitea.tokens.outsider, true)).toContain('token problem');
   expect(await look('wrong')).toEqual(['forge problem']);
 });
+
+test('a reviewing agent’s status counts its blocking findings, and leaves the verdict’s alone', async () => {
+  const { repo, api, openPull, statuses } = await hostedRepo(gitea);
+  const pull = await openPull('work', DOCS);
+  const reviewed = async (command) => (await postStatus(at(repo, { pull: 1, review: { command } }))).posted.review;
+  const blocks = 'grep -q +Maths && echo "Too short" > $RATCHET_OUTBOX/blocking-a.md';
+  expect(await reviewed(blocks)).toMatchObject({ state: 'failure', description: '1 blocking finding' });
+  expect((await api('person', 'GET', '/issues/1/comments')).at(-1).body).toContain('Blocking: Too short');
+  expect(await reviewed('no-such-agent')).toMatchObject({ state: 'failure' });
+  expect(await reviewed('true')).toMatchObject({ name: 'ratchet/verify/review', state: 'success' });
+  expect(await statuses(pull.head.sha)).toContain('success ratchet/verify: green: every check holds');
+});

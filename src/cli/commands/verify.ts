@@ -27,10 +27,15 @@ function showingStages<T>(grade: (onStage: VerifyOptions['onStage']) => Promise<
 async function postStatus(context: Context, flags: Flags): Promise<number> {
   const library = await import('../../delivery/merge-status/post.ts');
   const result = await showingStages((onStage) => library.postStatus({ ...flags, ...context, onStage }));
-  const { pull, commit, status, commentProblem } = result.posted;
+  const { pull, commit, status, commentProblem, review } = result.posted;
   const posted = `Posted ${status.name} as ${status.state} on pull request ${pull}, at ${commit.slice(0, 12)}.`;
   if (commentProblem) process.stderr.write(`The findings are in no comment: ${plainText(commentProblem)}\n`);
-  report(context, result, () => `${renderVerdict(result)}\n${posted}`);
+  report(
+    context,
+    result,
+    () =>
+      `${renderVerdict(result)}\n${posted}${review ? `\nPosted ${review.name} as ${review.state}: ${plainText(review.description)}.` : ''}`,
+  );
   return EXIT_BY_OUTCOME[result.outcome];
 }
 

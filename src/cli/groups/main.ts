@@ -29,6 +29,7 @@ export function mainCommands(program: Command, add: Add): void {
     .option('--task <file>', 'the task that the change answers')
     .option('--no-cache', 'measure everything again')
     .addOption(new Option('--post-status', 'grade a pull request, and post its status and findings').conflicts('diff'))
+    .addOption(reviewOption().implies({ postStatus: true }).conflicts('diff'))
     .addOption(
       new Option('--pull <number>', 'post on this one (default: the CI event’s, or the one at --head)')
         .argParser(wholeNumber)

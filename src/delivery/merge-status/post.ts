@@ -1,6 +1,8 @@
 import { appendFile } from 'node:fs/promises';
+import type { AgentChoice } from '../../agents/agent.ts';
 import { Secrets } from '../../agents/secrets.ts';
 import { RatchetError, messageOf } from '../../base/errors.ts';
+import { counted, firstLine } from '../../base/text.ts';
 import { ensureComment } from '../../forges/comments.ts';
 import { openForge } from '../../forges/open.ts';
 import type { Forge, Pull, Status } from '../../forges/ports.ts';
@@ -10,7 +12,8 @@ import { loadPolicy } from '../../project/policy.ts';
 import { openProject, type Project, type ProjectOptions } from '../../project/project.ts';
 import { taskFrom } from '../../project/task.ts';
 import { openTree } from '../../project/tree-files.ts';
-import type { Verdict } from '../../verify/verdict.ts';
+import type { Site } from '../../search/seat.ts';
+import { passes, type Verdict } from '../../verify/verdict.ts';
 import { openVerifier } from '../../verify/verifier.ts';
 import type { VerifyOptions } from '../../verify/verify.ts';
 import { reportOf, statusComment } from './comment.ts';
@@ -18,7 +21,10 @@ import { mergeStatusError } from './errors.ts';
 import { findPull, type PullChoice } from './find-pull.ts';
 import { GRADING_LIMIT_MINUTES, RUN_DIED, isOverdue, pendingState, stateOf, statusName } from './status.ts';
 
-export interface PostStatusOptions extends Omit<VerifyOptions, 'diff'>, PullChoice {}
+export interface PostStatusOptions extends Omit<VerifyOptions, 'diff'>, PullChoice {
+  /** Also has an agent read a pull request that passes, and posts a second status. `true` takes the policy's. */
+  readonly review?: AgentChoice | true | undefined;
+}
 
 export interface Posted {
   readonly pull: number;
@@ -26,6 +32,7 @@ export interface Posted {
   readonly status: Status;
   /** Why the findings could not be put in a comment. */
   readonly commentProblem: string | null;
+  readonly review?: Status;
 }
 
 /** The pull request, and the name of its status. */
@@ -47,21 +54,54 @@ export async function postStatus(options: PostStatusOptions = {}): Promise<Verdi
   const signal = AbortSignal.any([limit, options.signal ?? limit]);
   await forge.host.ensureStatus(pull.head, { name: subject.name, ...pendingState(Date.now()) });
 
-  const verdict = await gradePull(subject, options, signal).catch(async (error: unknown) => {
+  const { verdict, site } = await gradePull(subject, options, signal).catch(async (error: unknown) => {
     const isKnown = error instanceof RatchetError && !signal.aborted;
     const description = isKnown ? `No verdict: ${error.hint}` : RUN_DIED;
     const cause = limit.aborted ? `it took over ${GRADING_LIMIT_MINUTES} minutes` : messageOf(error);
     await publish(subject, { state: 'failure', description }, 'no verdict', `${cause}\n${description}`);
     throw error;
   });
-  return { ...verdict, posted: await publish(subject, stateOf(verdict), verdict.outcome, reportOf(verdict)) };
+  const posted = await publish(subject, stateOf(verdict), verdict.outcome, reportOf(verdict));
+  const review = options.review && (await postReview(subject, site, verdict, options.review));
+  return { ...verdict, posted: { ...posted, ...(review && { review }) } };
+}
+
+/** A status of its own, so that a team decides for itself whether a merge needs it. */
+async function postReview(
+  subject: Subject,
+  site: Site,
+  verdict: Verdict,
+  reviewer: AgentChoice | true,
+): Promise<Status> {
+  const { forge, pull } = subject;
+  const own = { ...subject, name: `${subject.name}/review` };
+  const end = async (state: Omit<Status, 'name'>, report: string): Promise<Status> =>
+    (await publish(own, state, 'the reviewing agent', report || 'It found nothing.', 'review')).status;
+  const fail = (why: string): Promise<Status> =>
+    end({ state: 'failure', description: `No review: ${firstLine(why)}` }, why);
+  // An agent has its login with it, and obeys the settings that it finds in a workspace.
+  if (pull.isFork) return fail('no agent is let into a fork’s files');
+  if (!passes(verdict.outcome)) return fail(`the verdict is ${verdict.outcome}`);
+  await forge.host.ensureStatus(pull.head, { name: own.name, ...pendingState(Date.now()) });
+  const { reviewAlone } = await import('../../search/consult.ts');
+  return reviewAlone(site, reviewer, pull.title, verdict.tree).then(
+    ({ blocking, advisory }) =>
+      end(
+        {
+          state: blocking.length > 0 ? 'failure' : 'success',
+          description: counted(blocking.length, 'blocking finding'),
+        },
+        [...blocking.map((text) => `Blocking: ${text}`), ...advisory].join('\n\n'),
+      ),
+    (error: unknown) => fail(messageOf(error)),
+  );
 }
 
 async function gradePull(
   { project: { repo, host }, forge, pull }: Subject,
   { sandbox, cache, onStage, ...options }: PostStatusOptions,
   signal: AbortSignal,
-): Promise<Verdict> {
+): Promise<{ readonly verdict: Verdict; readonly site: Site }> {
   if (pull.isFork && sandbox === 'none') {
     const message = `pull request ${pull.id} comes from a fork, and there is no sandbox`;
     throw mergeStatusError('stranger-unconfined', message, 'run it again with the sandbox');
@@ -76,10 +116,11 @@ async function gradePull(
     throw mergeStatusError('pull-conflicts', message, 'merge or rebase it, to resolve its conflicts');
   }
   const task = options.task === undefined ? undefined : await taskFrom(options.task);
-  const verifier = await openVerifier({ project: { repo, host: { ...host, signal } }, base, task, sandbox, cache });
+  const project = { repo, host: { ...host, signal } };
+  const verifier = await openVerifier({ project, base, task, sandbox, cache });
   const verdict = await verifier.verify(merged.tree, { onStage });
   signal.throwIfAborted();
-  return verdict;
+  return { verdict, site: { project, verifier } };
 }
 
 async function publish(
@@ -87,13 +128,14 @@ async function publish(
   { state, description }: Omit<Status, 'name'>,
   heading: string,
   report: string,
+  commentKey = 'verify',
 ): Promise<Posted> {
   const secrets = new Secrets();
   secrets.addNamedIn(project.host.env);
   const comment = async (): Promise<{ url?: string; problem?: string }> => {
     // The comment belongs to the newest commit's run.
     if ((await host.pull(pull.id))?.head !== pull.head) return {};
-    return ensureComment(host, pull.id, 'verify', statusComment(heading, pull.head, secrets.redact(report)));
+    return ensureComment(host, pull.id, commentKey, statusComment(heading, pull.head, secrets.redact(report)));
   };
   const { url, problem } = await comment().catch((error: unknown) => ({ url: undefined, problem: messageOf(error) }));
   const status = { name, state, description: secrets.redact(description), url: url || undefined };

@@ -41,7 +41,11 @@ export function chapterOf(thread: Thread, { item, pull, sinceMs, isPlan, rule, s
   const all = thread.commands.filter((command) => command.createdMs > sinceMs && !isOthers(command));
   const rejection = all.findLast(({ verb }) => verb === 'reject');
   const commands = all.filter(({ position }) => position > (rejection?.position ?? -1));
-  const opening = commands.find((command) => asksForCode(command) || command.verb === 'design');
+  const isTurnedAway = ({ id }: Command): boolean =>
+    thread.results.some(({ kind, answers }) => kind === 'note' && answers.includes(id));
+  const opening = commands.find(
+    (command) => (asksForCode(command) || command.verb === 'design') && !isTurnedAway(command),
+  );
   const own = thread.isByWriter ? [item.title, visible(item.body)] : [];
   const statement = [...new Set([...own, opening?.text])].filter(Boolean).join('\n\n');
 
