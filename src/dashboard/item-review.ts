@@ -19,9 +19,10 @@ export async function itemReviewOf({ facts }: Sighting, item: string): Promise<R
   const { pull, ledger } = entry;
   if (!(await findCommit(repo, pull.head))) await forge.fetch(pull.headRef);
   const head = await resolveCommit(repo, pull.head);
-  const run = ledger.offered && (await readRun(repo, ledger.offered.run));
-  if (run?.end?.verdict?.tree === head.tree) return { ...(await reviewOf(project, run, undefined)), commit: head.id };
+  const own = { commit: head.id, isClosed: pull.state !== 'open' };
+const run = ledger.offered && (await readRun(repo, ledger.offered.run));
+  if (run?.end?.verdict?.tree === head.tree) return { ...(await reviewOf(project, run, undefined)), ...own };
   const tip = facts.observed.line.base.id;
   const patch = await patchBetween(repo, (await mergeBase(repo, head.id, tip)) ?? tip, head.id);
-  return { ...UNGRADED, commit: head.id, files: filesOf(patch) };
+  return { ...UNGRADED, ...own, files: filesOf(patch) };
 }

@@ -10,6 +10,8 @@ import { filesOf, type DiffFile } from './patch.ts';
 /** All that a person needs to judge one commit. */
 export interface ReviewView {
   readonly commit: string;
+/** Its pull request is merged or closed. */
+readonly isClosed?: boolean;
   readonly files: readonly DiffFile[];
   readonly verdict: VerdictData | null;
   readonly review: Review | null;

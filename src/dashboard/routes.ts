@@ -7,10 +7,10 @@ import { approve, reject } from '../gate/gate.ts';
 import type { Project } from '../project/project.ts';
 import { storedTables } from '../redteam/stored.ts';
 import { followRuns, type FollowedRun, type FollowedRuns } from '../search/follow.ts';
-import { show } from '../search/nodes.ts';
 import { answer, viewOf } from './answers.ts';
 import { dashboardError } from './errors.ts';
 import { itemReviewOf } from './item-review.ts';
+import { nodeViewOf } from './node.ts';
 import { followQueue } from './queue.ts';
 import { optionsOf, reviewOf } from './review.ts';
 import { overviewOf, rowOf, runNamed, runViewOf, type Overview } from './runs.ts';
@@ -38,10 +38,7 @@ export function apiRoutes(project: Project): Hono {
     .get('/runs', async (c) => answer(c, rows(await look())))
     .get('/runs/:run', async (c) => answer(c, runViewOf(await runIn(c))))
     .get('/runs/:run/review', async (c) => answer(c, await reviewOf(project, (await runIn(c)).state, undefined)))
-    .get('/runs/:run/:node{\\d+}', async (c) => {
-      const node = `${(await runIn(c)).state.id}-${c.req.param('node')}`;
-      return answer(c, await show({ ...options, node }));
-    })
+    .get('/runs/:run/:node{\\d+}', async (c) => answer(c, await nodeViewOf(project.repo, (await runIn(c)).state, Number(c.req.param('node')))))
     .get('/runs/:run/:node{\\d+}/review', async (c) =>
       answer(c, await reviewOf(project, (await runIn(c)).state, Number(c.req.param('node')))),
     )

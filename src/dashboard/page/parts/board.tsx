@@ -40,13 +40,22 @@ function columnsOf(items: readonly ItemStatus[]): ItemStatus[][] {
   });
 }
 
+/** By slug, what each open item waits for and what waits for it. */
+function linksOf(items: readonly ItemStatus[]): Map<string, string> {
+  const open = new Map(items.filter(({ state }) => state !== 'done').map((item) => [item.slug, item]));
+  const unblocks = new Map<string, number>();
+  for (const slug of [...open.values()].flatMap((item) => item.blocked_by)) unblocks.set(slug, (unblocks.get(slug) ?? 0) + 1);
+  const describe = ({ slug, priority, blocked_by: blockers }: ItemStatus): string => {
+    const waits = blockers.flatMap((name) => open.get(name) ?? []).map(({ id, slug: name }) => (id === null ? name : `#${id}`));
+    const parts = [waits.length > 0 && `after ${waits.join(', ')}`, unblocks.has(slug) && `unblocks ${unblocks.get(slug)}`];
+    return [...parts, priority !== 'medium' && `${priority} priority`].filter(Boolean).join(' · ');
+  };
+  return new Map([...open].map(([slug, item]) => [slug, describe(item)]));
+}
+
 export function Board({ items, all, selected }: BoardProps): VNode {
   const columns = useMemo(() => columnsOf(items), [items]);
-  const unblocks = useMemo(() => {
-    const counts = new Map<string, number>();
-    for (const slug of all.flatMap((item) => item.blocked_by)) counts.set(slug, (counts.get(slug) ?? 0) + 1);
-    return counts;
-  }, [all]);
+  const links = useMemo(() => linksOf(all), [all]);
   const filled = columns.filter((column) => column.length > 0);
   const across = filled.findIndex((column) => selected && column.includes(selected));
   const down = (selected && filled[across]?.indexOf(selected)) ?? 0;
@@ -70,7 +79,7 @@ export function Board({ items, all, selected }: BoardProps): VNode {
   return (
     <div class="board">
       {COLUMNS.map(({ title }, index) => (
-        <Column title={title} items={columns[index] ?? []} selected={selected} unblocks={unblocks} />
+        <Column title={title} items={columns[index] ?? []} selected={selected} links={links} />
       ))}
     </div>
   );
@@ -78,11 +87,10 @@ export function Board({ items, all, selected }: BoardProps): VNode {
 
 interface ColumnProps extends Omit<BoardProps, 'all'> {
   readonly title: string;
-  /** How many items name each slug as a blocker. */
-  readonly unblocks: ReadonlyMap<string, number>;
+  readonly links: ReadonlyMap<string, string>;
 }
 
-function Column({ title, items, selected, unblocks }: ColumnProps): VNode {
+function Column({ title, items, selected, links }: ColumnProps): VNode {
   const at = selected ? items.indexOf(selected) : -1;
   const { ref, onScroll, first, end } = useRowsInView(items.length, CARD_PX, at);
   useLayoutEffect(() => {
@@ -96,7 +104,7 @@ function Column({ title, items, selected, unblocks }: ColumnProps): VNode {
       <div ref={ref} onScroll={onScroll}>
         <div style={{ height: `${items.length * CARD_PX}px`, paddingTop: `${first * CARD_PX}px` }}>
           {items.slice(first, end).map((item) => (
-            <Card key={item.slug} item={item} selected={selected} unblocks={unblocks.get(item.slug) ?? 0} />
+            <Card key={item.slug} item={item} selected={selected} links={links} />
           ))}
         </div>
         {items.length === 0 && <p class="none">None</p>}
@@ -105,31 +113,17 @@ function Column({ title, items, selected, unblocks }: ColumnProps): VNode {
   );
 }
 
-function Card({
-  item,
-  selected,
-  unblocks,
-}: Pick<BoardProps, 'selected'> & { readonly item: ItemStatus; readonly unblocks: number }): VNode {
-  const { id, slug, title, state, priority, blocked_by: blockers } = item;
+function Card({ item, selected, links }: Pick<ColumnProps, 'selected' | 'links'> & { readonly item: ItemStatus }): VNode {
+  const { id, slug, title, state, blocked_by: blockers } = item;
   const isRelated = selected && (selected.blocked_by.includes(slug) || blockers.includes(selected.slug));
-  const links = [
-    state === 'blocked' && `after ${blockers.length}`,
-    state !== 'done' && unblocks > 0 && `unblocks ${unblocks}`,
-  ];
   return (
-    <a
-      class={`card ${isRelated ? 'related' : ''}`}
-      href={linkTo('queue', slug)}
-      aria-current={item === selected || undefined}
-    >
+    <a class={`card ${isRelated ? 'related' : ''}`} href={linkTo('queue', slug)} aria-current={item === selected || undefined}>
       <strong>{title}</strong>
       <span class="meta">
         <Badge word={state} />
         <span class="mono">{id === null ? 'not synced' : `#${id}`}</span>
       </span>
-      <span class="faint links">
-        {[priority === 'high' && state !== 'done' && 'high priority', ...links].filter(Boolean).join(' · ') || slug}
-      </span>
+      <span class="links">{links.get(slug) || slug}</span>
     </a>
   );
 }

@@ -10,6 +10,7 @@ import { Choice } from './controls.tsx';
 import { Plot, dotRadius, pathThrough, type Point, type Scales } from './plot.tsx';
 
 const DAY_MS = 86_400_000;
+const LEAST_ATTEMPTS = 12;
 const COST_DAYS = { least: 7, most: 90 };
 
 function Dots({
@@ -41,7 +42,9 @@ export function AsymptoteChart({ curves }: { readonly curves: readonly Curve[] }
         </Empty>
       </Panel>
     );
-  const { points, levelsOffAt, runs } = curve;
+  const { levelsOffAt, runs } = curve;
+  // One long run would squeeze the part that rises against the axis.
+  const points = curve.points.slice(0, levelsOffAt === null ? undefined : Math.max(LEAST_ATTEMPTS, 2 * levelsOffAt));
   const lines = {
     blue: points.map(({ attempt: x, score: y, scoreError }) => ({
       x,

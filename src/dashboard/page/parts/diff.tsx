@@ -64,7 +64,7 @@ function File({
   const at = (line: DiffLine | undefined): VNode[] =>
     placed.flatMap((item) =>
       item.line === line ? (
-        <ReasonCard reason={item.reason} place={!line && item.reason.line && `line ${item.reason.line}`} />
+        <ReasonCard reason={withoutEcho(item.reason, line)} place={!line && item.reason.line && `line ${item.reason.line}`} />
       ) : (
         []
       ),
@@ -95,6 +95,12 @@ function File({
       )}
     </details>
   );
+}
+
+/** A rule's detail often only quotes the line that stands above it. */
+function withoutEcho(reason: Reason, line: DiffLine | undefined): Reason {
+  const quoted = line?.text.trim();
+  return quoted && reason.detail?.trim().startsWith(quoted) ? { ...reason, detail: '' } : reason;
 }
 
 function Line({ line: { kind, text, before, after } }: { readonly line: DiffLine }): VNode {

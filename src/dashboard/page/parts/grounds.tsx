@@ -50,21 +50,16 @@ function Proof({ verdict: { proof, targets } }: { readonly verdict: VerdictData 
       count={proof.length}
       aside={targets.total > 0 && `${targets.passed} of ${count(targets.total, 'target')}`}
     >
-      <Capped items={proof} step={PROOF_AT_ONCE}>
-        {(test) => {
-          const [file, ...name] = test.split('::');
-          return (
-            <p class="proof green">
-              <Icon name="check" />
-              <span>
-                {name.join('::')}
-                <span class="mono faint">{file}</span>
-              </span>
-            </p>
-          );
-        }}
-      </Capped>
-      {proof.length === 0 && <p class="pad muted">No test went from failing to passing.</p>}
+<div class="pad proof">
+<Capped items={proof} step={PROOF_AT_ONCE}>
+{(test, index) => {
+  const [file, ...name] = test.split('::');
+  return <>{!proof[index - 1]?.startsWith(`${file}::`) && <p class="mono faint">{file}</p>}
+  <p class="green"><Icon name="check" />{name.join('::') || 'the whole file'}</p></>;
+}}
+</Capped>
+{proof.length === 0 && <p class="muted">No test went from failing to passing.</p>}
+</div>
     </Panel>
   );
 }

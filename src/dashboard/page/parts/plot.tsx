@@ -48,7 +48,7 @@ export function Plot({ title, points, heightPx = 200, children, ...axes }: PlotP
         TICK_PX.y,
       ),
     };
-    return { ...scales, marks: <g>{children(scales)}</g> };
+    return { ...scales, marks: width > 0 && <g>{children(scales)}</g> };
   }, [children, width]);
   const point = points[active];
   const pointAt = ({ offsetX, offsetY }: MouseEvent): number => {

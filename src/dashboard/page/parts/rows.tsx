@@ -3,7 +3,7 @@ import type { RunRow } from '../../runs.ts';
 import { count, money } from '../format.ts';
 import { linkTo } from '../route.ts';
 import { wordForRun } from '../tones.ts';
-import { Ago, Badge } from './basics.tsx';
+import { Ago, Badge, Prose } from './basics.tsx';
 import { Icon } from './icon.tsx';
 
 interface RowProps {
@@ -20,7 +20,7 @@ export function Row({ href, word, title, note, children }: RowProps): VNode {
       <Badge word={word} />
       <span class="what">
         <strong>{title}</strong>
-        {note && <span class="muted">{note}</span>}
+        {note && <span class="muted"><Prose text={note} /></span>}
       </span>
       <span class="facts">{children}</span>
       <Icon name="chevron" />

@@ -3,7 +3,7 @@ import type { ReviewView } from '../../review.ts';
 import type { RunView } from '../../runs.ts';
 import { sentence, shortCommit } from '../format.ts';
 import { linkTo } from '../route.ts';
-import { labelOf, toneOf, wordForRun } from '../tones.ts';
+import {  toneOf, wordForRun } from '../tones.ts';
 import { Ago, Badge, Notice, Prose } from './basics.tsx';
 import { Decision } from './decision.tsx';
 
@@ -40,6 +40,7 @@ export function RunHead({ run, tab, shown }: RunHeadProps): VNode {
             </span>
             {run.partOf && <span>part of {run.partOf}</span>}
             <Ago at={run.startedAt} />
+{run.stop?.reason === 'budget' && <span>{run.stop.message}</span>}
           </p>
         </div>
         {(run.commit || tab === 'node') && (
@@ -90,9 +91,10 @@ function Standing({ run: { run, status, decision, stop, branch } }: Pick<RunHead
         <code>ratchet resume {run}</code> goes on with it.
       </Notice>
     );
-  if (!stop || stop.reason === 'green' || stop.reason === 'review') return null;
+  const title = stop && STOPS.get(stop.reason);
+if (!title) return null;
   return (
-    <Notice tone={toneOf(stop.reason)} title={STOPS.get(stop.reason) ?? sentence(labelOf(stop.reason))}>
+    <Notice tone={toneOf(stop.reason)} title={title}>
       <Prose text={[stop.message.trim(), stop.problem?.hint].filter(Boolean).join('\n')} />
     </Notice>
   );

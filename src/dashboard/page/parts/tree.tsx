@@ -5,7 +5,7 @@ import { sentence } from '../format.ts';
 import { useKeys } from '../keys.ts';
 import { useRowsInView } from '../measure.ts';
 import { toneOf, wordForNode } from '../tones.ts';
-import { Badge, Meter } from './basics.tsx';
+import { Badge, Meter, Prose } from './basics.tsx';
 
 const ROW_PX = 36;
 const LANE_PX = 20;
@@ -99,8 +99,8 @@ function NodeRow({
       onClick={() => onSelect(number)}
     >
       <span class="number">{number}</span>
-      <Badge word={word} />
-      <span class={`reason ${pruned ? 'muted' : ''}`}>{number === 0 ? sentence(reason) : reason}</span>
+      <span class="outcome"><Badge word={word} /></span>
+      <span class={`reason ${pruned ? 'muted' : ''}`}><Prose text={number === 0 ? sentence(reason) : reason} /></span>
       {(best || pruned) && <span class={`tag ${best ? '' : 'wide-only'}`}>{best ? 'best' : 'pruned'}</span>}
       <span class="score">
         {score !== null && <Meter share={score} tone={toneOf(word)} />}

@@ -13,13 +13,13 @@ export function needsOf({ waiting, damaged }: Overview, queue: QueueView | undef
   const items = queue?.items.filter(({ state }) => state === 'in-review' || state === 'needs-human') ?? [];
   return [
     ...waiting.map((run) => <RunLine key={run.run} run={run} />),
-    ...items.map(({ id, slug, title, state, reason }) => (
+    ...items.map(({ id, slug, title, state, reason, pull }) => (
       <Row
         key={slug}
         href={linkTo('queue', slug, ...(state === 'in-review' ? ['review'] : []))}
         word={state}
         title={title}
-        note={reason || slug}
+        note={reason || `Pull request #${pull?.id} waits for a decision`}
       >
         <span>Item #{id}</span>
       </Row>

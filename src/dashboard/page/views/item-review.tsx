@@ -31,7 +31,7 @@ export function ItemReview({ queue, item }: { readonly queue: QueueView; readonl
               </p>
             </div>
             <div class="actions">
-              {queue.decidesHere && isOpen && shown && (
+              {queue.decidesHere && isOpen && shown && !shown.isClosed && (
                 <Decision of="item" path={path} branch={queue.branch} view={shown} />
               )}
               {!queue.decidesHere && hosted && (

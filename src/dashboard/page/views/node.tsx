@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import type { NodeDetail } from '../../../search/nodes.ts';
+
 import type { TreeNode } from '../../../search/tree.ts';
+import type { NodeView } from '../../node.ts';
 import { useResource } from '../data.ts';
 import { money, shortCommit } from '../format.ts';
 import { Badge, Capped, Loaded, Panel } from '../parts/basics.tsx';
@@ -33,7 +34,7 @@ export function NodePanel({ run, node }: NodeProps): VNode {
 }
 
 function Record({ run, node }: NodeProps): VNode {
-  const detail = useResource<NodeDetail>(`runs/${run}/${node.number}`, { revision: node.status });
+  const detail = useResource<NodeView>(`runs/${run}/${node.number}`, { revision: node.status });
   return (
     <Loaded from={detail}>
       {({ verdict, review, outbox, ending, stat }) => (
