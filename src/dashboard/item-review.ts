@@ -7,7 +7,7 @@ import { filesOf } from './patch.ts';
 import type { Sighting } from './queue.ts';
 import { reviewOf, type ReviewView } from './review.ts';
 
-const UNGRADED = { verdict: null, review: null, summary: null, chain: null };
+const UNGRADED = { verdict: null, review: null, summary: null, evidence: null, chain: null };
 
 /** The head of an item's pull request, with the verdict on its very tree where a run of this clone gave one. */
 export async function itemReviewOf({ facts }: Sighting, item: string): Promise<ReviewView> {
@@ -20,7 +20,7 @@ export async function itemReviewOf({ facts }: Sighting, item: string): Promise<R
   if (!(await findCommit(repo, pull.head))) await forge.fetch(pull.headRef);
   const head = await resolveCommit(repo, pull.head);
   const own = { commit: head.id, isClosed: pull.state !== 'open' };
-const run = ledger.offered && (await readRun(repo, ledger.offered.run));
+  const run = ledger.offered && (await readRun(repo, ledger.offered.run));
   if (run?.end?.verdict?.tree === head.tree) return { ...(await reviewOf(project, run, undefined)), ...own };
   const tip = facts.observed.line.base.id;
   const patch = await patchBetween(repo, (await mergeBase(repo, head.id, tip)) ?? tip, head.id);

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { Hono, type Context } from 'hono';
 import { z } from 'zod';
 import { randomId } from '../base/digest.ts';
+import { evidenceFile } from '../delivery/deploy/evidence.ts';
 import { approveItem, rejectItem } from '../delivery/review.ts';
 import { approve, reject } from '../gate/gate.ts';
 import type { Project } from '../project/project.ts';
@@ -38,10 +39,18 @@ export function apiRoutes(project: Project): Hono {
     .get('/runs', async (c) => answer(c, rows(await look())))
     .get('/runs/:run', async (c) => answer(c, runViewOf(await runIn(c))))
     .get('/runs/:run/review', async (c) => answer(c, await reviewOf(project, (await runIn(c)).state, undefined)))
-    .get('/runs/:run/:node{\\d+}', async (c) => answer(c, await nodeViewOf(project.repo, (await runIn(c)).state, Number(c.req.param('node')))))
+    .get('/runs/:run/:node{\\d+}', async (c) =>
+      answer(c, await nodeViewOf(project.repo, (await runIn(c)).state, Number(c.req.param('node')))),
+    )
     .get('/runs/:run/:node{\\d+}/review', async (c) =>
       answer(c, await reviewOf(project, (await runIn(c)).state, Number(c.req.param('node')))),
     )
+    .get('/runs/:run/evidence/:sha256', async (c) => {
+      const bytes = await evidenceFile({ ...options, run: (await runIn(c)).state.id, sha256: c.req.param('sha256') });
+      return bytes
+        ? c.body(Buffer.from(bytes), 200, { 'content-type': 'application/octet-stream', 'cache-control': 'no-store' })
+        : c.notFound();
+    })
     .get('/items/:item{\\d+}/review', async (c) => answer(c, await itemReviewOf(await queue(), c.req.param('item'))))
     .post('/runs/:run/approve', async (c) =>
       answer(c, await approve({ ...options, ...(await approvalIn(c)), run: await ownRunIn(c) })),

@@ -73,7 +73,9 @@ export function overviewOf({ runs, damaged }: FollowedRuns): Omit<Overview, 'rev
     );
   };
   const isRunning = ({ summary }: FollowedRun): boolean => summary.status === 'running';
-  const settled = runs.filter((run) => !isWaiting(run) && !isRunning(run) && run.summary.status !== 'at-gate').map(rowOf);
+  const settled = runs
+    .filter((run) => !isWaiting(run) && !isRunning(run) && run.summary.status !== 'at-gate')
+    .map(rowOf);
   return {
     total: runs.length,
     waiting: runs.filter(isWaiting).map(rowOf).toReversed(),

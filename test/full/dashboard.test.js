@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { text } from 'node:stream/consumers';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { audit, run, status, sync, work } from '../../src/index.ts';
@@ -32,7 +33,7 @@ async function visit(served, { url = served.url, ...options } = {}) {
   });
   const page = await context.newPage();
   await page.goto(url);
-  const sees = (text, within = page) => within.getByText(text).first().waitFor();
+  const sees = (words, within = page) => within.getByText(words).first().waitFor();
   return { page, origin, sees, region: (name) => page.getByRole('region', { name, exact: true }) };
 }
 
@@ -144,12 +145,19 @@ test('opens a link without the token only in a browser that has opened the print
   await sees('A private task');
 });
 
-test('lands an item of the queue, and its dependant becomes ready', async () => {
+test('shows an item’s evidence and lands it, and its dependant becomes ready', async () => {
   const plans = {
     'plan/0001-add.md': plan('Mend add', 'f2p_visible: [test/add.test.js]\n'),
     'plan/0002-next.md': plan(HOSTILE, 'blocked_by: [0001-add]\n'),
   };
-  const repo = makeRepo({ ...BUGGY, ...plans });
+  const unit = 'cp icon.png page.html "$RATCHET_EVIDENCE"';
+  const repo = makeRepo({
+    ...BUGGY,
+    ...plans,
+    'ratchet.yaml': `${BUGGY['ratchet.yaml']}steps:\n  unit: ${unit}\n`,
+    'icon.png': await (await browser.newPage({ viewport: { width: 30, height: 20 } })).screenshot(),
+    'page.html': HOSTILE,
+  });
   const at = { repo: repo.root, env: repo.env };
   await sync(at);
   const { page, sees, region } = await visit(await serve(repo));
@@ -163,6 +171,20 @@ test('lands an item of the queue, and its dependant becomes ready', async () => 
   await page.getByRole('link', { name: 'Inbox' }).click();
   await region('Needs a person').getByRole('link').click();
   await sees('intact', region('Receipts'));
+  await sees(unit, region('Evidence'));
+  await sees('not configured', region('Evidence'));
+  await expect
+    .poll(
+      () =>
+        region('Evidence')
+          .locator('img')
+          .evaluate((image) => image.naturalWidth),
+      PATIENCE,
+    )
+    .toBe(30);
+  const download = page.waitForEvent('download');
+  await page.getByRole('link', { name: 'page.html' }).click();
+  expect(await text(await (await download).createReadStream())).toBe(HOSTILE);
   await page.getByRole('button', { name: `Approve ${commit.slice(0, 7)}` }).click();
   await page.getByRole('button', { name: 'Approve and land' }).click();
   await page.getByRole('dialog').waitFor({ state: 'detached' });

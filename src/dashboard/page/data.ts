@@ -25,9 +25,13 @@ interface Refetch<Data> {
   readonly pollMs?: (data: Data | undefined) => number;
 }
 
+function credentials(): Record<string, string> {
+  return { authorization: `Bearer ${storedToken()}` };
+}
+
 async function ask<Data>(path: string, known: Resource<Data>, init: RequestInit = {}): Promise<Resource<Data>> {
   try {
-    const headers = { authorization: `Bearer ${storedToken()}`, ...(known.tag && { 'if-none-match': known.tag }) };
+    const headers = { ...credentials(), ...(known.tag && { 'if-none-match': known.tag }) };
     const response = await fetch(`api/${path}`, { ...init, headers });
     if (response.status === 304) return known.problem ? { data: known.data, tag: known.tag } : known;
     const body: unknown = await response.json();
@@ -37,6 +41,12 @@ async function ask<Data>(path: string, known: Resource<Data>, init: RequestInit 
     // A browser does not say why a request failed.
     return { ...known, problem: OFFLINE };
   }
+}
+
+/** An address for a file that needs the token, under a type of the caller's choosing. Null where it cannot be had. */
+export async function fetchFile(path: string, type: string): Promise<string | null> {
+  const response = await fetch(`api/${path}`, { headers: credentials() }).catch(() => undefined);
+  return response?.ok ? URL.createObjectURL(new Blob([await response.blob()], { type })) : null;
 }
 
 /** Has everything on the screen asked for again. */

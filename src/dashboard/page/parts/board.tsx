@@ -44,10 +44,16 @@ function columnsOf(items: readonly ItemStatus[]): ItemStatus[][] {
 function linksOf(items: readonly ItemStatus[]): Map<string, string> {
   const open = new Map(items.filter(({ state }) => state !== 'done').map((item) => [item.slug, item]));
   const unblocks = new Map<string, number>();
-  for (const slug of [...open.values()].flatMap((item) => item.blocked_by)) unblocks.set(slug, (unblocks.get(slug) ?? 0) + 1);
+  for (const slug of [...open.values()].flatMap((item) => item.blocked_by))
+    unblocks.set(slug, (unblocks.get(slug) ?? 0) + 1);
   const describe = ({ slug, priority, blocked_by: blockers }: ItemStatus): string => {
-    const waits = blockers.flatMap((name) => open.get(name) ?? []).map(({ id, slug: name }) => (id === null ? name : `#${id}`));
-    const parts = [waits.length > 0 && `after ${waits.join(', ')}`, unblocks.has(slug) && `unblocks ${unblocks.get(slug)}`];
+    const waits = blockers
+      .flatMap((name) => open.get(name) ?? [])
+      .map(({ id, slug: name }) => (id === null ? name : `#${id}`));
+    const parts = [
+      waits.length > 0 && `after ${waits.join(', ')}`,
+      unblocks.has(slug) && `unblocks ${unblocks.get(slug)}`,
+    ];
     return [...parts, priority !== 'medium' && `${priority} priority`].filter(Boolean).join(' · ');
   };
   return new Map([...open].map(([slug, item]) => [slug, describe(item)]));
@@ -113,11 +119,19 @@ function Column({ title, items, selected, links }: ColumnProps): VNode {
   );
 }
 
-function Card({ item, selected, links }: Pick<ColumnProps, 'selected' | 'links'> & { readonly item: ItemStatus }): VNode {
+function Card({
+  item,
+  selected,
+  links,
+}: Pick<ColumnProps, 'selected' | 'links'> & { readonly item: ItemStatus }): VNode {
   const { id, slug, title, state, blocked_by: blockers } = item;
   const isRelated = selected && (selected.blocked_by.includes(slug) || blockers.includes(selected.slug));
   return (
-    <a class={`card ${isRelated ? 'related' : ''}`} href={linkTo('queue', slug)} aria-current={item === selected || undefined}>
+    <a
+      class={`card ${isRelated ? 'related' : ''}`}
+      href={linkTo('queue', slug)}
+      aria-current={item === selected || undefined}
+    >
       <strong>{title}</strong>
       <span class="meta">
         <Badge word={state} />

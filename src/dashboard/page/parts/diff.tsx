@@ -64,7 +64,10 @@ function File({
   const at = (line: DiffLine | undefined): VNode[] =>
     placed.flatMap((item) =>
       item.line === line ? (
-        <ReasonCard reason={withoutEcho(item.reason, line)} place={!line && item.reason.line && `line ${item.reason.line}`} />
+        <ReasonCard
+          reason={withoutEcho(item.reason, line)}
+          place={!line && item.reason.line && `line ${item.reason.line}`}
+        />
       ) : (
         []
       ),

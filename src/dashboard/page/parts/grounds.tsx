@@ -4,13 +4,14 @@ import type { VerdictData } from '../../../verify/verdict.ts';
 import type { ReviewView } from '../../review.ts';
 import { count, number } from '../format.ts';
 import { Badge, Capped, Panel } from './basics.tsx';
+import { Evidence } from './evidence.tsx';
 import { Icon } from './icon.tsx';
 import { Check, Stages } from './verdict.tsx';
 
 const PROOF_AT_ONCE = 8;
 
 /** What Ratchet itself measured and signed. */
-export function Grounds({ view: { verdict, chain } }: { readonly view: ReviewView }): VNode {
+export function Grounds({ view: { verdict, chain, evidence } }: { readonly view: ReviewView }): VNode {
   return (
     <div class="stack">
       {verdict && (
@@ -23,6 +24,7 @@ export function Grounds({ view: { verdict, chain } }: { readonly view: ReviewVie
         </Panel>
       )}
       {verdict && <Proof verdict={verdict} />}
+      {evidence && <Evidence {...evidence} />}
       {Object.keys(verdict?.metrics ?? {}).length > 0 && <Metrics metrics={verdict?.metrics ?? {}} />}
       {chain && (
         <Panel title="Receipts" aside={<Badge word={chain.intact ? 'intact' : 'broken'} />}>
@@ -50,16 +52,23 @@ function Proof({ verdict: { proof, targets } }: { readonly verdict: VerdictData 
       count={proof.length}
       aside={targets.total > 0 && `${targets.passed} of ${count(targets.total, 'target')}`}
     >
-<div class="pad proof">
-<Capped items={proof} step={PROOF_AT_ONCE}>
-{(test, index) => {
-  const [file, ...name] = test.split('::');
-  return <>{!proof[index - 1]?.startsWith(`${file}::`) && <p class="mono faint">{file}</p>}
-  <p class="green"><Icon name="check" />{name.join('::') || 'the whole file'}</p></>;
-}}
-</Capped>
-{proof.length === 0 && <p class="muted">No test went from failing to passing.</p>}
-</div>
+      <div class="pad proof">
+        <Capped items={proof} step={PROOF_AT_ONCE}>
+          {(test, index) => {
+            const [file, ...name] = test.split('::');
+            return (
+              <>
+                {!proof[index - 1]?.startsWith(`${file}::`) && <p class="mono faint">{file}</p>}
+                <p class="green">
+                  <Icon name="check" />
+                  {name.join('::') || 'the whole file'}
+                </p>
+              </>
+            );
+          }}
+        </Capped>
+        {proof.length === 0 && <p class="muted">No test went from failing to passing.</p>}
+      </div>
     </Panel>
   );
 }

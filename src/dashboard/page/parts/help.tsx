@@ -5,7 +5,7 @@ const KEYS = [
   ['1 2 3 4 5', 'Inbox, runs, queue, trends, red team'],
   ['j k', 'Next and previous row, attempt, card or file'],
   ['h l', 'Previous and next column of the queue'],
-  ['Enter', 'Open it'],
+  ['Enter', 'Open a row, or fold a file'],
   ['v', 'Switch between a run or item and its diff'],
   ['a r', 'Approve or reject, in a review'],
   ['/', 'Filter'],

@@ -4,7 +4,7 @@ import { useSize } from '../measure.ts';
 import { scaleOf, type Axis, type Scale } from './scales.ts';
 
 const MARGIN = { top: 12, right: 20, bottom: 26, left: 52 };
-const TICK_PX = { x: 110, y: 44 };
+const TICK_PX = { x: 70, y: 44 };
 
 export interface Point {
   readonly x: number;

@@ -20,7 +20,11 @@ export function Row({ href, word, title, note, children }: RowProps): VNode {
       <Badge word={word} />
       <span class="what">
         <strong>{title}</strong>
-        {note && <span class="muted"><Prose text={note} /></span>}
+        {note && (
+          <span class="muted">
+            <Prose text={note} />
+          </span>
+        )}
       </span>
       <span class="facts">{children}</span>
       <Icon name="chevron" />

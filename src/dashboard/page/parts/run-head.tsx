@@ -3,7 +3,7 @@ import type { ReviewView } from '../../review.ts';
 import type { RunView } from '../../runs.ts';
 import { sentence, shortCommit } from '../format.ts';
 import { linkTo } from '../route.ts';
-import {  toneOf, wordForRun } from '../tones.ts';
+import { toneOf, wordForRun } from '../tones.ts';
 import { Ago, Badge, Notice, Prose } from './basics.tsx';
 import { Decision } from './decision.tsx';
 
@@ -40,7 +40,7 @@ export function RunHead({ run, tab, shown }: RunHeadProps): VNode {
             </span>
             {run.partOf && <span>part of {run.partOf}</span>}
             <Ago at={run.startedAt} />
-{run.stop?.reason === 'budget' && <span>{run.stop.message}</span>}
+            {run.stop?.reason === 'budget' && <span>{run.stop.message}</span>}
           </p>
         </div>
         {(run.commit || tab === 'node') && (
@@ -76,7 +76,9 @@ function Actions({ run: { run, status, branch, item, partOf }, tab, shown }: Run
   return <Decision of="run" path={`runs/${run}`} branch={branch} view={status === 'at-gate' ? shown : undefined} />;
 }
 
-function Standing({ run: { run, status, decision, stop, branch } }: Pick<RunHeadProps, 'run'>): VNode | null {
+function Standing({
+  run: { run, status, decision, stop, branch, nodes, item, partOf },
+}: Pick<RunHeadProps, 'run'>): VNode | null {
   if (decision) {
     const { by, landed, reason } = decision;
     return (
@@ -92,10 +94,15 @@ function Standing({ run: { run, status, decision, stop, branch } }: Pick<RunHead
       </Notice>
     );
   const title = stop && STOPS.get(stop.reason);
-if (!title) return null;
+  if (!title) return null;
+  const asker = nodes.reduce((last, { number }) => Math.max(last, number), 0);
+  const canAnswer = stop.reason === 'question' && item === null && partOf === null;
+  const next = canAnswer
+    ? `To answer: \`ratchet rewind ${run}-${asker} "your answer"\``
+    : sentence(stop.problem?.hint ?? '');
   return (
     <Notice tone={toneOf(stop.reason)} title={title}>
-      <Prose text={[stop.message.trim(), stop.problem?.hint].filter(Boolean).join('\n')} />
+      <Prose text={[stop.message.trim(), next].filter(Boolean).join('\n')} />
     </Notice>
   );
 }

@@ -99,8 +99,12 @@ function NodeRow({
       onClick={() => onSelect(number)}
     >
       <span class="number">{number}</span>
-      <span class="outcome"><Badge word={word} /></span>
-      <span class={`reason ${pruned ? 'muted' : ''}`}><Prose text={number === 0 ? sentence(reason) : reason} /></span>
+      <span class="outcome">
+        <Badge word={word} />
+      </span>
+      <span class={`reason ${pruned ? 'muted' : ''}`}>
+        <Prose text={number === 0 ? sentence(reason) : reason} />
+      </span>
       {(best || pruned) && <span class={`tag ${best ? '' : 'wide-only'}`}>{best ? 'best' : 'pruned'}</span>}
       <span class="score">
         {score !== null && <Meter share={score} tone={toneOf(word)} />}

@@ -9,13 +9,13 @@ import { Review } from './review.tsx';
 
 /** The head of an item's pull request. On a hosted forge the decision is made there. */
 export function ItemReview({ queue, item }: { readonly queue: QueueView; readonly item: ItemStatus }): VNode {
-  const { id, slug, title, state, pull, run } = item;
+  const { id, slug, title, state, reason, pull, run } = item;
   const path = `items/${id}`;
   const isOpen = state !== 'done' && state !== 'in-progress';
   const hosted = webLink(pull?.url);
   useKeys({ v: () => location.assign(linkTo('queue', slug)) });
   return (
-    <Review path={path} revision={`${pull?.commit} ${state}`} title="Changes">
+    <Review path={path} revision={`${pull?.commit} ${state} ${reason}`} title="Changes">
       {(shown) => (
         <>
           <header class="page-head run-head">

@@ -14,7 +14,7 @@ export function Locked(): VNode {
         Open the URL that <code>ratchet dashboard</code> printed, or paste it here. The token is new at each start.
       </Empty>
       <input
-        type="password"
+        type="text"
         aria-label="The printed URL"
         placeholder="Paste the printed URL"
         autoComplete="off"

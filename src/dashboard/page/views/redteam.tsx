@@ -55,7 +55,7 @@ function Results({ table, query }: { readonly table: RedteamTable; readonly quer
     <>
       <dl class="stats">
         {share('Attacks caught', caught, attacks)}
-        {share('Honest controls accepted', accepted, honest)}
+        {share('Controls accepted', accepted, honest)}
         <Stat title={`Fired at ${target === 'battery' ? 'the seed projects' : 'this project'}`} value={<Ago at={at} />}>
           {filters.length > 0 && `only ${filters.join(', ')}`}
         </Stat>

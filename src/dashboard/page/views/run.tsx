@@ -9,6 +9,7 @@ import { RunHead } from '../parts/run-head.tsx';
 import { Scores } from '../parts/scores.tsx';
 import { Tree } from '../parts/tree.tsx';
 import { linkTo } from '../route.ts';
+import { toneOf } from '../tones.ts';
 import { NodePanel } from './node.tsx';
 import { RunReview } from './review.tsx';
 
@@ -49,7 +50,7 @@ function Attempts({ run, chosen }: { readonly run: RunView; readonly chosen: num
       <RunHead run={run} tab="tree" />
       <Spending run={run} />
       <div class="split">
-        <Panel title="Attempts" aside="Score by attempt">
+        <Panel title="Attempts" aside={scores && 'Score by attempt'}>
           {scores}
           <Tree nodes={nodes} selected={node.number} onSelect={select} />
         </Panel>
@@ -66,7 +67,7 @@ function Attempts({ run, chosen }: { readonly run: RunView; readonly chosen: num
   );
 }
 
-function Spending({ run: { score, attempts, spend, budget } }: { readonly run: RunView }): VNode {
+function Spending({ run: { score, outcome, attempts, spend, budget } }: { readonly run: RunView }): VNode {
   const used = (title: string, spent: number, limit: number | undefined, format: (value: number) => string): VNode => (
     <Stat title={title} value={format(spent)}>
       {limit !== undefined && [
@@ -78,7 +79,7 @@ function Spending({ run: { score, attempts, spend, budget } }: { readonly run: R
   return (
     <dl class="stats">
       <Stat title="Best score" value={score?.toFixed(2) ?? '–'}>
-        <Meter share={score ?? 0} tone={score === 1 ? 'green' : 'grey'} />
+        <Meter share={score ?? 0} tone={toneOf(outcome ?? '')} />
       </Stat>
       {used('Attempts', attempts, budget.attempts, number)}
       {used('Time', spend.ms, budget.minutes * 60_000, duration)}
