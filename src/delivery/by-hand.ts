@@ -173,7 +173,7 @@ async function assignment(line: Line, standing: Listed, byHand: ByHand): Promise
     criteria,
     context: [...sectionsFor({ ...standing, line }, requests, conflicts), ...(await memorySections(line.files))],
     from,
-    branch: `work/${key}`,
+    branch: `work/${key}-${from.slice(0, 7)}`,
     until: new Date(untilMs).toISOString(),
   };
 }

@@ -87,37 +87,3 @@ test('plans become issues and a pull request, changes are reworked, a person mer
   expect([await site.stateOf(2), await site.stateOf(3)]).toEqual([['state:done'], ['state:in-review']]);
   expect(await site.get('/pulls?state=all')).toHaveLength(2);
 });
-
-test('a solo user asks for rework by comment, a red check does too, and Ratchet never answers itself', async () => {
-  const site = await hosted((policy) => ({
-    ...project({ ...policy, queue: { max_reworks: 2 } }),
-    ...plans({ a: {} }),
-  }));
-  const user = site.clone('person');
-  await user.sync();
-  await user.work();
-  await site.api('person', 'POST', '/issues/2/comments', { body: '@ratchet rework: once more' });
-  const echoes = `${WRITES}; ${leaving('reply-1', '@ratchet rework again')}`;
-  const commanded = await user.work(echoes);
-  expect(endings(commanded)).toEqual(['a offered']);
-
-  const fail = async ({ worked: [{ pull }] }, passing) => {
-    await site.reaches(2, pull.commit);
-    const post = (context, state) => site.api('bot', 'POST', `/statuses/${pull.commit}`, { context, state });
-    for (let index = 0; index < passing; index++) await post(`check-${index}`, 'success');
-    await post('late', 'failure');
-    for (let index = 0; index < passing; index++) await post(`later-${index}`, 'success');
-  };
-  await fail(commanded, 51);
-  const mended = await user.work(echoes);
-  expect(await site.file('src/a.txt', mended.worked[0].pull.commit)).toContain('The check "late" fails');
-  await fail(mended, 0);
-  expect(await user.work(echoes)).toEqual({ worked: [], idle: '1 item needs a person' });
-  expect(await site.get('/issues/2/comments')).toHaveLength(3);
-
-  await site.api('person', 'PATCH', '/pulls/2', { state: 'closed' });
-  await site.api('outsider', 'POST', '/issues/1/comments', { body: '@ratchet retry' });
-  expect(await user.states()).toEqual({ a: 'needs-human' });
-  await site.api('person', 'POST', '/issues/1/comments', { body: '@ratchet retry' });
-  expect((await user.work()).worked).toMatchObject([{ ending: 'offered', pull: { id: 3 } }]);
-});

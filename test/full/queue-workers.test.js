@@ -69,7 +69,7 @@ test('rework that changes and answers nothing is no rework, also where the base 
   expect(item.context[0].text).toContain('> Again.');
   user.write({ 'src/a.txt': 'by hand' });
   await expect(submit(user.at)).rejects.toMatchObject({ code: 'work-behind' });
-  user.git('switch', '--force', '-C', item.branch, item.from);
+  user.git('switch', '--force', '-c', item.branch, item.from);
   user.write({ 'src/a.txt': 'by hand' });
   expect((await submit(user.at)).handedOff).toMatchObject({ job: 'rework', pull: { id: 2 } });
   expect(await user.states()).toEqual({ a: 'in-review' });

@@ -12,7 +12,7 @@ const MAX_SLUG_WIDTH = 40;
 
 export function renderSynced({ created, updated, unchanged, branch, unpublished }: Synced): string {
   const named = `${unpublished.slice(0, 3).join(', ')}${unpublished.length > 3 ? ', …' : ''}`;
-  const left = `\nLeft out, since ${branch} on the host lacks ${counted(unpublished.length, 'change')} to plans in this checkout: ${plainText(named)}. Commit them, and push or merge.`;
+  const left = `\nLeft out, until committed on ${branch} and pushed to any remote: ${plainText(named)}.`;
   return `${created} created, ${updated} updated, ${unchanged} unchanged.${unpublished.length > 0 ? left : ''}`;
 }
 

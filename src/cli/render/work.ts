@@ -78,7 +78,7 @@ export function renderNext({ item, idle }: Next): string {
     value === undefined ? [] : `- ${key}: ${JSON.stringify(value)}`,
   );
   const steps = [
-    `1. Start from the claimed commit: \`git switch -C ${branch} ${from.slice(0, 12)}\`. If you have begun, stay where you are.`,
+    `1. Start from the claimed commit: \`git switch -c ${branch} ${from.slice(0, 12)}\`. If you have begun, stay where you are.`,
     '2. Do the task. Where no failing test shows it yet, add one that fails without your change.',
     '3. Run `ratchet submit --summary "…"`. It grades the checkout, uncommitted files too. `ratchet next --release` gives the item back.',
   ];

@@ -19,6 +19,7 @@ import { workRef } from './start.ts';
 import { answerText, fenced, holdText, paragraphs, pullBody, replyText, returnText, type Reworked } from './texts.ts';
 
 const MAX_REASON_LENGTH = 2000;
+const MAX_SUBJECT_LENGTH = 72;
 const MAX_TITLE_LENGTH = 250;
 
 /** How one round of work on an item ended. */
@@ -47,7 +48,7 @@ export async function handOff(claim: Claim, finished: Finished): Promise<Worked>
   const { queue, order, line, ledger, owned } = claim;
   const { result, requests, tip } = finished;
   const open = claim.pull?.state === 'open' ? claim.pull : undefined;
-  const commit = open && tip ? await followUp(claim, result, tip) : result.commit;
+  const commit = open && tip ? await followUp(claim, result, tip) : await firstCommit(claim, result);
   const prepared = await prepareShipment(claim, result, commit);
   if ('failure' in prepared) {
     await writeRefs(owned, [{ ref: workRef(claim), to: commit }]);
@@ -142,6 +143,18 @@ async function whyWithdrawn({ queue: { forge }, item }: Claim, open: Pull | unde
   return open && pull?.state !== 'open' ? `its pull request was ${pull?.state ?? 'deleted'} meanwhile` : undefined;
 }
 
+/** The run's own commit quotes the agent, and a host closes any item that a merged commit says it fixes. */
+async function firstCommit({ queue, line, order }: Claim, result: Finished['result']): Promise<string> {
+  if (!/\b(clos|fix|resolv)\w*:?\s+\S*[#!/]\d/i.test(result.summary ?? '')) return result.commit;
+  const { repo } = queue.project;
+  const { tree } = await resolveCommit(repo, result.commit);
+  return commitAsUser(repo, { tree, parents: [line.base.id], message: messageFor(order.title, result) });
+}
+
+function messageFor(subject: string, { run, outcome }: RunResult): string {
+  return `${clip(subject, MAX_SUBJECT_LENGTH)}\n\nRatchet-Run: ${run}\nRatchet-Verdict: ${outcome}\n`;
+}
+
 /** Rework adds a commit with the graded tree, so a reviewer sees what changed and no pushed commit is lost. */
 async function followUp({ queue, line, order }: Claim, result: Finished['result'], tip: string): Promise<string> {
   const { repo } = queue.project;
@@ -153,7 +166,7 @@ async function followUp({ queue, line, order }: Claim, result: Finished['result'
   if (isCurrent && graded.tree === head.tree) return tip;
   // The local board lands by fast-forward, and the default branch must keep its own line of first parents.
   const merge = queue.forge.host.kind === 'local' ? [line.base.id, tip] : [tip, line.base.id];
-  const message = `${clip(`Rework: ${order.title}`, 72)}\n\nRatchet-Run: ${result.run}\nRatchet-Verdict: ${result.outcome}\n`;
+  const message = messageFor(`Rework: ${order.title}`, result);
   return commitAsUser(repo, { tree: graded.tree, parents: isCurrent ? [tip] : merge, message });
 }
 

@@ -1,0 +1,99 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { startGitHub } from '../support/github-fake.js';
+import { WRITES, cloneOf, endings, leaving, planText, plans, project } from '../support/queue.js';
+import { makeRepo } from '../support/repos.js';
+import { eventually } from './crash-support.js';
+
+/** The fake with these plans, and clones that act as its users. */
+async function hosted(byWord, queue = {}) {
+  const github = await startGitHub();
+  const seed = makeRepo({ ...project({ forge: github.setting, queue }), ...plans(byWord) });
+  const publish = (changes) => {
+    if (changes) seed.commit(changes);
+    seed.git('push', '--quiet', github.pushUrl, 'main');
+  };
+  publish();
+  const clone = (user) => {
+    const made = cloneOf(github.pushUrl, user, { RATCHET_FORGE_TOKEN: github.tokenOf(user) });
+    made.git('remote', 'set-url', 'origin', github.cloneUrl);
+    return made;
+  };
+  return { github, clone, publish };
+}
+
+test('200 new plans take 200 writes and outlast a rate limit, and a second sync takes none', async () => {
+  const { github, clone } = await hosted(Object.fromEntries(Array.from({ length: 200 }, (_, at) => [`w${at}`, {}])));
+  const limit = {
+    status: 403,
+    headers: { 'retry-after': '1' },
+    json: { message: 'You have exceeded a secondary rate limit' },
+  };
+  github.faults.push({ method: 'POST', path: /\/issues$/, answer: limit });
+  expect(await clone('bot').sync()).toMatchObject({ created: 200, updated: 0, unchanged: 0 });
+  const statuses = github.requests.filter(({ method }) => method !== 'GET').map(({ status }) => status);
+  expect(statuses).toEqual([403, ...Array(200).fill(201)]);
+
+  const refs = github.git('for-each-ref');
+  expect(await clone('person').sync()).toMatchObject({ created: 0, updated: 0, unchanged: 200 });
+  expect([github.writes(), github.git('for-each-ref')]).toEqual([201, refs]);
+});
+
+test('a list that lags makes no second item, even where an App made the first', async () => {
+  const { github, clone, publish } = await hosted({ a: {}, b: {} });
+  github.state.isApp = true;
+  await clone('bot').sync();
+  github.state.listedUpTo = 1;
+  publish({ 'plan/0003-c.md': planText('c') });
+  expect(await clone('person').sync()).toMatchObject({ created: 1, unchanged: 2 });
+  expect(github.state.issues).toHaveLength(3);
+});
+
+test('an idle worker with room for seven items polls once, and only with conditional requests', async () => {
+  const { github, clone } = await hosted({ a: {}, b: {}, c: { blocked_by: '0001-a' } }, { poll_s: 0.05 });
+  const bot = clone('bot');
+  await bot.sync();
+  await bot.work(WRITES, { until: 'once' });
+  await bot.work(leaving('question', 'Why?'));
+  await github.api('outsider', 'POST', '/issues/4/comments', { body: '@ratchet rework it' });
+
+  const [stop, polls] = [new AbortController(), []];
+  onTestFinished(() => stop.abort());
+  const onEvent = () => polls.push(github.requests.splice(0));
+  const working = bot.work('false', { until: undefined, parallel: 7, signal: stop.signal, onEvent });
+  await eventually(() => polls.length).toBeGreaterThanOrEqual(4);
+  stop.abort();
+  await expect(working).rejects.toMatchObject({ name: 'AbortError' });
+  const requests = polls[3];
+  expect(requests.filter(({ status }) => status !== 304)).toEqual([]);
+  expect(requests.filter(({ path }) => path.endsWith('/issues'))).toHaveLength(1);
+  expect(requests.length).toBeLessThanOrEqual(10);
+});
+
+test('a solo user asks for rework by comment, a red check on a late page does too, and Ratchet never answers itself', async () => {
+  const { github, clone } = await hosted({ a: {} }, { max_reworks: 2 });
+  const user = clone('person');
+  await user.sync();
+  await user.work();
+  await github.api('person', 'POST', '/issues/2/comments', { body: '@ratchet rework: once more' });
+  const echoes = `${WRITES}; ${leaving('reply-1', '@ratchet rework again')}`;
+  expect(endings(await user.work(echoes))).toEqual(['a offered']);
+
+  const check = (context, state, description) =>
+    github.state.statuses.push({ context, state, description, thread: github.tip('ratchet/0001-a') });
+  check('ratchet/verify', 'failure', 'The run ended with no verdict.');
+  expect(await user.states()).toEqual({ a: 'in-review' });
+  check('late', 'failure', 'It broke.');
+  for (let index = 0; index < 130; index++) check(`check-${index}`, 'success', '');
+  expect(endings(await user.work(echoes))).toEqual(['a offered']);
+  expect(github.git('show', 'ratchet/0001-a:src/a.txt')).toContain('The check "late" fails');
+  check('late', 'failure', 'It broke again.');
+  expect(await user.work(echoes)).toEqual({ worked: [], idle: '1 item needs a person' });
+  expect(await github.api('person', 'GET', '/issues/2/comments')).toHaveLength(3);
+
+  await github.api('person', 'PATCH', '/pulls/2', { state: 'closed' });
+  await github.api('outsider', 'POST', '/issues/1/comments', { body: '@ratchet retry' });
+  expect(await user.states()).toEqual({ a: 'needs-human' });
+  await github.api('person', 'POST', '/issues/1/comments', { body: '@ratchet retry' });
+  expect((await user.work()).worked).toMatchObject([{ ending: 'offered', pull: { id: 3 } }]);
+  expect(github.tip('main')).toBe(user.git('rev-parse', 'HEAD'));
+});
