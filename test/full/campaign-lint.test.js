@@ -50,7 +50,8 @@ test.each(['the same command', 'resume'])(
     writeFiles(signals, { agent: `case $RATCHET_ATTEMPT in ${cases.join(' ')} esac` });
     const args = [...IMPROVE, '--max-passes', '3', '--agent-cmd', `sh ${signals}/agent`];
     const { child, ended } = start(repo, [RATCHET, ...args]);
-    await eventually(() => processesWith(marker)).not.toEqual([]);
+    // Four attempts are graded first, which takes minutes on a busy machine.
+    await expect.poll(() => processesWith(marker), { timeout: 480_000, interval: 250 }).not.toEqual([]);
     expect((await ratchet(repo, args)).json.error.code).toBe('lease-held');
     child.kill('SIGKILL');
     await ended;
