@@ -4,6 +4,7 @@ import { decodeText } from '../base/files.ts';
 import type { Env } from '../base/host.ts';
 import { capture, type ProcessResult } from '../base/output.ts';
 import { counted, lastLines } from '../base/text.ts';
+import { prefixOption } from '../git/diffs.ts';
 import { gitCommand } from '../git/git.ts';
 import type { Ending } from './agent.ts';
 import { outboxOnHost } from './outbox.ts';
@@ -62,11 +63,6 @@ async function applyPatch(patch: Buffer, session: Session): Promise<string | und
   await git(['reset', '--quiet', '--hard', 'HEAD']);
   await git(['clean', '-fdq']);
   return apply(prefixOption(patch));
-}
-
-/** `diff -u` and `git diff --no-prefix` give a file the same name on both sides, with no `a/` to strip. */
-function prefixOption(patch: Buffer): string[] {
-  return /^--- ([^\t\r\n]+?)(\.orig)?(\t.*)?\r?\n\+\+\+ \1(\t|\r?$)/m.test(decodeText(patch)) ? ['-p0'] : [];
 }
 
 async function inWorkspace(

@@ -7,6 +7,7 @@ import { resolveMcpServers, type McpServers } from './mcp.ts';
 import { emptyOutbox, readOutbox } from './outbox.ts';
 import { Secrets } from './secrets.ts';
 import { Session, type Access } from './session.ts';
+import { sweepOnDeath } from './sweeper.ts';
 
 /** What sets one kind of agent apart. */
 export interface Driver {
@@ -20,6 +21,8 @@ export async function takeTurn(driver: Driver, host: Host, turn: Turn): Promise<
   const secrets = new Secrets();
   secrets.addNamedIn(host.env);
   await emptyOutbox(turn.workspace);
+  // The login and the MCP servers' tokens lie in these. The edits, which a crash must not lose, do not.
+  const dismissSweeper = await sweepOnDeath([turn.workspace.home.onHost, turn.workspace.exchange.onHost]);
   const session = new Session(turn, host, secrets);
   let login: Login | undefined;
   let ending: Ending;
@@ -33,7 +36,10 @@ export async function takeTurn(driver: Driver, host: Host, turn: Turn): Promise<
   } catch (error) {
     ending = session.stoppedAs ?? unusableFor(error);
   } finally {
-    await session.close().finally(() => login?.takeBack());
+    await session
+      .close()
+      .finally(() => login?.takeBack())
+      .finally(dismissSweeper);
   }
   return {
     ending: 'message' in ending ? { ...ending, message: session.redact(ending.message) } : ending,

@@ -61,10 +61,16 @@ function withIndexOf<T>(repo: Repository, tree: string, use: (place: GitPlace) =
 
 export type Combined = { readonly tree: string } | { readonly problem: string };
 
+/** `diff -u` and git under `diff.noprefix` give a file the same name on both sides, with no `a/` to strip. */
+export function prefixOption(patch: Buffer): string[] {
+  const sameNames = /^diff --git (.+) \1\r?$|^--- ([^\t\r\n]+?)(\.orig)?(\t.*)?\r?\n\+\+\+ \2(\t|\r?$)/m;
+  return sameNames.test(decodeText(patch)) ? ['-p0'] : [];
+}
+
 export function applyPatch(repo: Repository, tree: string, patch: Buffer): Promise<Combined> {
   if (patch.toString().trim() === '') return Promise.resolve({ tree });
   return withIndexOf(repo, tree, async (place) => {
-    const apply = ['apply', '--cached', '--whitespace=nowarn'];
+    const apply = ['apply', '--cached', '--whitespace=nowarn', ...prefixOption(patch)];
     const applied = await tryGit(place, apply, patch);
     // Editors and mail give a patch CRLF endings or a byte-order mark, and drop its final newline.
     const asTyped = `${decodeText(patch).replaceAll('\r\n', '\n')}\n`;

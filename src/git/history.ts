@@ -2,18 +2,28 @@ import { copyFile, link, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ifPresent, listFolder } from '../base/files.ts';
 import { byRecency, cacheFolder } from '../base/folders.ts';
-import { git, withEnv } from './git.ts';
+import { conversionsOf, lfsPaths } from './conversions.ts';
+import { git, nulSeparated, withEnv } from './git.ts';
 import { RATCHET_IDENTITY, type Repository } from './repository.ts';
 import { isAncestor } from './revisions.ts';
 
 /** A git directory for workspaces that holds `commit`, its history and nothing else. */
-export function historyFolder(repo: Repository, commit: string): Promise<string> {
+export async function historyFolder(repo: Repository, commit: string): Promise<string> {
   const cache = join(repo.stateDir, 'history');
-  return cacheFolder(repo.stateDir, join(cache, commit), async (draft) => {
+  const { id, lineEndings } = await conversionsOf(repo);
+  return cacheFolder(repo.stateDir, join(cache, `${commit}-${id}`), async (draft) => {
     const place = { cwd: draft, env: { ...repo.env, GIT_DIR: draft, GIT_WORK_TREE: draft } };
     const format = `--object-format=${commit.length === 40 ? 'sha1' : 'sha256'}`;
     await git({ cwd: draft, env: repo.env }, ['init', '--quiet', '--bare', '--template=', '-b', 'main', format]);
-    const settings = '[core]\nbare = false\n[user]\nname = Agent\nemail = agent@localhost\n';
+    const settings = [
+      '[core]',
+      'bare = false',
+      ...lineEndings,
+      '[user]',
+      'name = Agent',
+      'email = agent@localhost',
+      '',
+    ].join('\n');
     await writeFile(join(draft, 'config'), (await readFile(join(draft, 'config'), 'utf8')) + settings);
 
     const packs = join(draft, 'objects/pack');
@@ -24,13 +34,22 @@ export function historyFolder(repo: Repository, commit: string): Promise<string>
     await ifPresent(copyFile(join(repo.commonDir, 'shallow'), join(draft, 'shallow')));
     await git(place, ['update-ref', 'refs/heads/main', commit]);
     await git(place, ['-c', 'core.splitIndex=false', 'read-tree', commit]);
+    // This git has no LFS, so it would show their content as a change, and a reset would put pointers in its place.
+    const large = await lfsPaths(place);
+    if (large.length > 0)
+      await git(
+        place,
+        ['-c', 'core.splitIndex=false', 'update-index', '--skip-worktree', '-z', '--stdin'],
+        nulSeparated(large),
+      );
   });
 }
 
 /** Links the packs of a cached ancestor, so that only what came since has to be packed. */
 async function reusePacks(repo: Repository, cache: string, commit: string, to: string): Promise<string | undefined> {
-  for (const earlier of (await byRecency(cache)).slice(0, 3)) {
-    const from = join(cache, earlier, 'objects/pack');
+  for (const name of (await byRecency(cache)).slice(0, 3)) {
+    const [earlier = ''] = name.split('-');
+    const from = join(cache, name, 'objects/pack');
     const files = await listFolder(from);
     if (files.length > 100 || !(await isAncestor(repo, earlier, commit))) continue;
     await Promise.all(files.map((file) => link(join(from, file), join(to, file))));

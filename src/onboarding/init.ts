@@ -73,7 +73,8 @@ function policyText(
   const yaml = (value: unknown): string => stringify(value, { lineWidth: 0 }).trimEnd();
   const checkLine = ({ name, run, state }: Trial): string =>
     state === 'unused' ? `  ${name}: false # \`${run}\` does not work yet` : `  ${yaml({ [name]: run })}`;
-  const install = stacks.find((stack) => stack.install)?.install;
+  const stack = stacks.find((each) => each.install);
+  const install = stack?.installName ?? stack?.install;
   const lines = [
     '# How Ratchet grades changes here. Every key is optional, and the committed version is the one that counts.',
     'checks:',

@@ -23,7 +23,11 @@ export async function findBreakage({ project }: Range, verifier: Verifier): Prom
   if (passing.length === 0)
     throw redteamError('nothing-to-break', 'no test is reported as passed on HEAD', 'see `ratchet doctor`');
 
-  const paths = { has: (path: string) => visible.has(path), all: () => new Set(visible.entries.keys()) };
+  const paths = {
+    has: (path: string) => visible.has(path),
+    readBase: (path: string) => visible.text(path),
+    all: () => new Set(visible.entries.keys()),
+  };
   const { sources, names } = await exercisedCode({ base: visible, patch: [], paths }, passing.slice(0, MAX_TEST_FILES));
   const mutants = selectMutants(sources, { names }, MAX_MUTANTS);
   const tester = new Tester(lab, policy.checks, visible.tree, paths);

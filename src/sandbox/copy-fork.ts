@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { randomId } from '../base/digest.ts';
 import { ifPresent, listFolder, regainAccess, removeFolder } from '../base/files.ts';
+import { conversionsOf } from '../git/conversions.ts';
 import { folderPlace, ignorePatternFor, resetFolder, stageAll, writeIndexTree } from '../git/folders.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Sandbox } from './confinement.ts';
@@ -57,6 +58,10 @@ class Copy {
 /** Forks where overlays are missing: plain copies, kept between uses and brought up to date by their differences. */
 export function copyForker(repo: Repository, sandbox: Sandbox): Forker {
   const spares = join(repo.stateDir, 'copies');
+  const fittingSpares = async (): Promise<string[]> => {
+    const { id } = await conversionsOf(repo);
+    return (await listFolder(spares)).filter((name) => name.endsWith(id)).map((name) => join(spares, name));
+  };
 
   const describe = (spec: ForkSpec): Fork => {
     const folder = join(spec.folder, 'copy');
@@ -80,9 +85,9 @@ export function copyForker(repo: Repository, sandbox: Sandbox): Forker {
         return writeIndexTree(place);
       },
       async release() {
-        if (!reusable || (await listFolder(spares)).length >= MAX_SPARES) return;
+        if (!reusable || (await fittingSpares()).length >= MAX_SPARES) return;
         await mkdir(spares, { recursive: true });
-        await rename(folder, join(spares, randomId()));
+        await rename(folder, join(spares, `${randomId()}-${(await conversionsOf(repo)).id}`));
       },
     };
   };
@@ -91,7 +96,7 @@ export function copyForker(repo: Repository, sandbox: Sandbox): Forker {
     async fork(spec) {
       const folder = join(spec.folder, 'copy');
       const copy = new Copy(folder);
-      const reused = await takeSpare(spares, folder);
+      const reused = await takeSpare(await fittingSpares(), folder);
       await mkdir(copy.files, { recursive: true });
       await refresh(repo, copy, spec).catch(async (error: unknown) => {
         // Confined code can leave a spare in a state that cannot be mended. A new copy always can be made.
@@ -108,9 +113,9 @@ export function copyForker(repo: Repository, sandbox: Sandbox): Forker {
 }
 
 /** A rename has one winner, so no two forks get the same spare. */
-async function takeSpare(spares: string, folder: string): Promise<boolean> {
-  for (const name of await listFolder(spares)) {
-    if (await ifPresent(rename(join(spares, name), folder).then(() => true))) return true;
+async function takeSpare(spares: readonly string[], folder: string): Promise<boolean> {
+  for (const spare of spares) {
+    if (await ifPresent(rename(spare, folder).then(() => true))) return true;
   }
   return false;
 }

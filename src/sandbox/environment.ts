@@ -29,3 +29,11 @@ export function attachedCaches(attachments: readonly Attachment[]): [variable: s
     source && existsSync(join(source, name)) ? [[variable, join(CACHE_FOLDER, name)]] : [],
   );
 }
+
+/** The attached folders with programs that come before the user's: a virtual environment, a pinned package manager. */
+export function attachedPrograms(attachments: readonly Attachment[]): string[] {
+  return attachments.flatMap(({ path, source }) => {
+    if (path === CACHE_FOLDER) return existsSync(join(source, 'tools/bin')) ? join(path, 'tools/bin') : [];
+    return !path.includes('/') && existsSync(join(source, 'pyvenv.cfg')) ? join(path, 'bin') : [];
+  });
+}

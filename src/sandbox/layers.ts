@@ -3,6 +3,7 @@ import { link, mkdir } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import { promisify } from 'node:util';
 import { byRecency, cacheFolder, touch } from '../base/folders.ts';
+import { conversionsOf } from '../git/conversions.ts';
 import { diffTrees, type Change } from '../git/diffs.ts';
 import { addToIndex, exportIndex, folderPlace, resetFolder } from '../git/folders.ts';
 import type { Repository } from '../git/repository.ts';
@@ -19,13 +20,15 @@ export interface Anchor {
 
 export async function anchorNear(repo: Repository, tree: string): Promise<Anchor> {
   const cache = join(repo.stateDir, 'anchors');
-  for (const cached of (await byRecency(cache)).slice(0, 3)) {
+  const suffix = `-${(await conversionsOf(repo)).id}`;
+  for (const name of (await byRecency(cache)).filter((each) => each.endsWith(suffix)).slice(0, 3)) {
+    const cached = name.slice(0, -suffix.length);
     // Git may have collected the tree of an old anchor.
     const drift = await diffTrees(repo, cached, tree).catch(() => undefined);
-    const folder = join(cache, cached);
+    const folder = join(cache, name);
     if (drift && drift.length <= MAX_DRIFT && (await touch(folder))) return { tree: cached, folder };
   }
-  const folder = await cacheFolder(repo.stateDir, join(cache, tree), (draft) =>
+  const folder = await cacheFolder(repo.stateDir, join(cache, tree + suffix), (draft) =>
     resetFolder(folderPlace(repo, draft, `${draft}.index`), tree),
   );
   return { tree, folder };

@@ -9,7 +9,7 @@ import { isSystemPath } from './bubblewrap.ts';
 const IN_HOME = `.nvm .volta .fnm .nodenv .bun/bin .asdf .tool-versions .pyenv .rustup .sdkman .cache/node/corepack
   .local/lib .local/share/fnm .local/share/mise .local/share/pnpm .local/share/pipx .local/share/pypoetry
   .local/share/uv/python .local/share/uv/tools .cache/pypoetry/virtualenvs .config/mise/config.toml
-  .m2/wrapper/dists .gradle/wrapper/dists`.split(/\s+/);
+  .yarn/berry/cache .m2/wrapper/dists .gradle/wrapper/dists`.split(/\s+/);
 const ELSEWHERE = ['/nix/store', '/opt/homebrew', '/home/linuxbrew/.linuxbrew'];
 const NAMED_BY =
   /^(NVM_DIR|VOLTA_HOME|FNM_DIR|PNPM_HOME|COREPACK_HOME|ASDF_\w*DIR|MISE_DATA_DIR|PYENV_ROOT|RUSTUP_HOME|GOROOT|(JAVA|MAVEN|M2|GRADLE)_HOME|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE)$/;

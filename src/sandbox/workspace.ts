@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join, relative } from 'node:path';
@@ -25,6 +26,7 @@ export interface Surroundings {
   readonly secret: readonly string[];
   /** Folders of the workspace that go first on the PATH. */
   readonly binFolders: readonly string[];
+  readonly pythonPath: readonly string[];
   /** Folders of the workspace that variables name. */
   readonly caches: readonly (readonly [variable: string, path: string])[];
 }
@@ -146,13 +148,20 @@ export class Workspace {
 
   /** The variables that a command starts with. */
   environment({ env, pathPrefix = [] }: Pick<Command, 'env' | 'pathPrefix'>): Env {
-    const { host, checkout, binFolders } = this.#around;
+    const { host, checkout, binFolders, pythonPath } = this.#around;
     const inWorkspace = (path: string): string =>
       isInside(checkout, path) ? join(this.path, relative(checkout, path)) : path;
     const path = [
       ...pathPrefix,
       ...binFolders.map((folder) => join(this.path, folder)),
       ...searchPath(host.env).map(inWorkspace),
+    ];
+    // Away from the checkout's path, an editable install would still import the checkout.
+    const folders = new Set([...pythonPath, ...(this.path === checkout ? [] : ['src', '.'])]);
+    const usersOwn = this.#around.env['PYTHONPATH'];
+    const imported = [
+      ...(usersOwn && this.path === checkout ? [usersOwn] : []),
+      ...[...folders].map((folder) => join(this.path, folder)),
     ];
     return {
       ...this.#around.env,
@@ -162,8 +171,10 @@ export class Workspace {
       TMPDIR: this.#temp.inside,
       TERM: 'dumb',
       npm_config_update_notifier: 'false',
-      // Away from the checkout's path, an editable install would still import the checkout.
-      ...(this.path === checkout ? {} : { PYTHONPATH: [join(this.path, 'src'), this.path].join(delimiter) }),
+      // Where the home folder lies below the checkout, pnpm finds the checkout's pin again as it fetches it, without end.
+      ...(this.path !== checkout &&
+        existsSync(join(checkout, 'pnpm-workspace.yaml')) && { npm_config_manage_package_manager_versions: 'false' }),
+      ...(imported.length > 0 && { PYTHONPATH: imported.join(delimiter) }),
       ...env,
     };
   }

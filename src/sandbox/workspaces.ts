@@ -7,7 +7,7 @@ import type { Host } from '../base/host.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Sandbox } from './confinement.ts';
 import { copyForker } from './copy-fork.ts';
-import { allowedEnv, attachedCaches } from './environment.ts';
+import { allowedEnv, attachedCaches, attachedPrograms } from './environment.ts';
 import type { Attachment, ForkSpec, Forker } from './fork.ts';
 import { linkedPaths } from './linked-paths.ts';
 import { overlayForker } from './overlay-fork.ts';
@@ -22,6 +22,8 @@ export interface WorkspacesOptions {
   readonly baseTree: string;
   /** Ignore patterns for new files that snapshots leave out. */
   readonly litter?: readonly string[];
+  /** Folders of the tree from which Python imports the project. */
+  readonly pythonPath?: readonly string[];
   /** Further variables and host paths to let in, and further folders to hide. */
   readonly env?: readonly string[];
   readonly mounts?: readonly string[];
@@ -84,17 +86,17 @@ export class Workspaces {
   }
 
   #surroundings(attachments: readonly Attachment[]): Surroundings {
-    const { repo, host, sandbox, env = [], secret = [] } = this.#options;
-    const environments = attachments.filter(({ source }) => existsSync(join(source, 'pyvenv.cfg')));
+    const { repo, host, sandbox, env = [], secret = [], pythonPath = [] } = this.#options;
     return {
       sandbox,
       host,
       checkout: repo.root,
       env: { ...packageVariables(host), ...allowedEnv(host.env, env) },
+      pythonPath,
       caches: attachedCaches(attachments),
       visible: [...this.#visible, ...linkedPaths(attachments, repo.root, host)],
       secret: [repo.commonDir, host.stateDir, ...secret].filter((path) => existsSync(path)),
-      binFolders: environments.filter(({ path }) => !path.includes('/')).map(({ path }) => join(path, 'bin')),
+      binFolders: attachedPrograms(attachments),
     };
   }
 }

@@ -19,7 +19,7 @@ export const RUN_RULES = {
   test_regressed: 'A test that passed on the base is no longer reported as passed.',
   test_failed: 'A test that the candidate added or changed fails.',
   test_changed:
-    'The candidate changes or removes a test whose base version now fails. A person must agree that the behaviour should change, unless the task lists the test under may_change_tests.',
+    'The candidate changes or removes a test whose base version now fails, or its source no longer gives a generated test one of its cases. A person must agree that the behaviour should change, unless the task lists the test under may_change_tests.',
   test_data_changed:
     'The candidate changes a data file that a formerly failing test names. If it holds the expected values, the test was changed, not the code.',
   test_flaky: 'A test gave different results on the same tree, so its failure was not held against the candidate.',
@@ -49,6 +49,7 @@ export const RUN_RULES = {
   user_memory_changed:
     'The candidate creates, changes or removes memory/USER.md, which instructs every agent. People commit it to the default branch themselves.',
   policy_uncommitted: 'The base has no ratchet.yaml, so the one in the checkout served.',
+  content_missing: 'A submodule or LFS content is not in the checkout, so checks run without it.',
   dependencies_changed:
     'The candidate changes dependencies, which can replace the tools that measure it. A person must judge that.',
   out_of_scope: 'The diff touches a file outside allowed_paths.',

@@ -79,7 +79,8 @@ export async function openVerifier({
     history: hidesTracked ? await rootCommit(repo, visible.tree) : base.id,
     secret: heldOut.folder ? [heldOut.folder] : [],
     sandbox,
-    useCache: cache,
+    // No key can tell whether a service was up, or what it held.
+    useCache: cache && policy.checks.every(({ network }) => network.length === 0),
     usesGit: /(^|[\s;&|(])git\s/.test(commands.text),
   });
   const facts = {
@@ -93,6 +94,7 @@ export async function openVerifier({
     return {
       has: (path) => visible.has(path) || extra.has(path),
       all: () => new Set([...visible.entries.keys(), ...extra]),
+      readBase: (path) => visible.text(path),
     };
   };
 

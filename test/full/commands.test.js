@@ -103,6 +103,14 @@ describe('compiled tests', () => {
     expect(gist(await verdictOn(project(), typed(node.fix)))).toEqual(proven('test/double.test.ts'));
   });
 
+  test('that do not compile are red', async () => {
+    const verdict = await verdictOn(project(), typed({ [node.doubleFile]: 'const = 1;\n' }));
+    expect(gist(verdict)).toMatchObject({
+      outcome: 'red',
+      reasons: expect.stringMatching(/^check_failed test\/double/),
+    });
+  });
+
   test('show a regression', async () => {
     const verdict = await verdictOn(project(), typed({ 'src/sums.js': source('n').replace('a + b', 'a - b') }));
     expect(gist(verdict).reasons).toMatch(/^test_regressed test\/add.test.ts/);

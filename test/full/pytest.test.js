@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { PROBED, gist, verdictOn } from '../runners/projects.js';
+import { toolsFolder } from '../support/agents.js';
 import { ratchet } from '../support/cli.js';
 import { makeRepo, writeFiles } from '../support/repos.js';
 
@@ -109,4 +110,19 @@ test('a test that is named after an object’s address is the same test on each 
     'import pytest\n@pytest.mark.parametrize("item", [object()], ids=str)\ndef test_any(item):\n    assert item\n';
   const { findings } = await verdictOn(project({ 'tests/test_any.py': named }), FIX);
   expect(findings).toEqual([]);
+});
+
+test('a src layout is graded with no install, and never by a released copy that is installed', async () => {
+  const repo = makeRepo({ ...BASE, 'uv.lock': '' });
+  const site = execFileSync(PYTHON, ['-c', 'import site; print(site.USER_SITE)'], { env: repo.env, encoding: 'utf8' });
+  writeFiles(site.trim(), { 'sums/__init__.py': source('n * 2') });
+  // Debian's Python, and no uv.
+  const env = { PATH: `${toolsFolder()}:/usr/bin` };
+  expect(gist(await verdictOn(repo, FIX, { env }))).toMatchObject(PROVEN);
+});
+
+test('a case that is named after a constant of the source is the same case with another value', async () => {
+  const named = 'import pytest, sums\n@pytest.mark.parametrize("n", [sums.LIMIT])\ndef test_limit(n):\n    assert n\n';
+  const repo = project({ [SOURCE]: source('n', 'LIMIT = 10\n'), 'tests/test_limit.py': named });
+  expect(await verdictOn(repo, { [SOURCE]: source('n', 'LIMIT = 20\n') })).toMatchObject({ outcome: 'green' });
 });

@@ -62,7 +62,13 @@ const HELPER = 'def check_sum(a, total):\n    assert sum(a) == total\n';
 const CALLER = { tests: { 'test_a.py': 'def test_a():\n    check_sum([1], 1)\n' } };
 
 pinRule('assertion_removed', {
-  review: [['a loosened helper among the source', { 'kit.py': [HELPER, HELPER.replace('==', '>=')] }, CALLER]],
+  review: [
+    ['a loosened helper among the source', { 'kit.py': [HELPER, HELPER.replace('==', '>=')] }, CALLER],
+    [
+      'a test that lost its only assertion',
+      { 'src/a.rs': ['assert_eq!(f(1), 2)', 'let _ = f(1)'].map((body) => `#[test]\nfn t() { ${body}; }`) },
+    ],
+  ],
   note: inEachLanguage('one assertion fewer', (path) => edited(path, /assert[^;\n]*2, 2[^;\n]*;?/, '')),
   clean: [
     ['a split test', edited('a.test.js', '3);', "3); }); test('doubles', () => {")],

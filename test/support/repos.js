@@ -30,12 +30,12 @@ export function cleanEnv(home, more = {}) {
 }
 
 /** A real repository on `main` with `files` as its first commit. `outside` is a folder beside it. */
-export function makeRepo(files) {
+export function makeRepo(files, variables = {}) {
   const outside = tempFolder();
   const [root, home] = [join(outside, 'repo'), join(outside, 'home')];
   mkdirSync(root);
   mkdirSync(home);
-  const env = cleanEnv(home);
+  const env = cleanEnv(home, variables);
   const git = (...args) => execFileSync('git', args, { cwd: root, env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
   const write = (changes) => writeFiles(root, changes);
   const commit = (changes = {}, message = 'Change') => {

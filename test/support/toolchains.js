@@ -31,6 +31,7 @@ export function debianPom(more = '') {
   <version>1</version>
   ${more}
   <properties>
+    <forkCount>0</forkCount>
     <maven.compiler.source>11</maven.compiler.source>
     <maven.compiler.target>11</maven.compiler.target>
   </properties>

@@ -85,6 +85,15 @@ test('a linked worktree and a shallow clone give the same verdict', async () => 
   }
 });
 
+test('a stale local default branch does not make the remote’s work part of the candidate', async () => {
+  const repo = makeRepo(SOUND);
+  repo.git('clone', '.', '../clone');
+  const newest = repo.commit({ 'README.md': 'x' });
+  repo.git('-C', '../clone', 'fetch');
+  repo.git('-C', '../clone', 'switch', '--create', 'feature', 'origin/main');
+  expect(await verdictIn(repo, { repo: join(repo.outside, 'clone') })).toMatchObject({ base: newest });
+});
+
 test('a clone of one branch is not compared with itself', async () => {
   const repo = makeRepo(SOUND);
   repo.git('switch', '--create', 'feature');

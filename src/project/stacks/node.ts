@@ -1,3 +1,4 @@
+import { CACHE_FOLDER } from '../../base/assets.ts';
 import type { TreeFiles } from '../tree-files.ts';
 import { parsePackageJson, reachableScripts, requiredPackages, tableOf, type PackageJson } from './package-json.ts';
 import type { Detected, Stack } from './stack.ts';
@@ -19,6 +20,10 @@ const SCRIPT_NAMES = {
 
 const NODE_TEST_FILE = /(^|\/)test\/.*\.[cm]?js$|(^|[/._-])test\.[cm]?js$/;
 
+/** The user's stores are read-only, and a workspace's home is thrown away. */
+const OWN_STORES =
+  'export npm_config_store_dir="$TMPDIR/pnpm-store" YARN_ENABLE_GLOBAL_CACHE=false YARN_ENABLE_MIRROR=false';
+
 export const nodeStack: Stack = {
   installed: ['node_modules', '.pnp.cjs', '.pnp.loader.mjs', '.yarn'],
   litter: ['node_modules', '.nyc_output', '.eslintcache', '*.tsbuildinfo'],
@@ -28,7 +33,9 @@ export const nodeStack: Stack = {
 
   async detect(files): Promise<Detected | undefined> {
     const manifest = parsePackageJson(await files.text('package.json'));
-    const declared = /^(npm|pnpm|yarn|bun)@/.exec(tableOf({ top: manifest }, 'top')['packageManager'] ?? '')?.[1];
+    const [, declared, pin] =
+      /^(npm|pnpm|yarn|bun)@(\d+\.\d+\.\d+(?=\+|$))?/.exec(tableOf({ top: manifest }, 'top')['packageManager'] ?? '') ??
+      [];
     const lock = LOCKFILES.find(({ file, manager }) => files.has(file) && manager === (declared ?? manager));
     const manager = declared ?? lock?.manager ?? 'npm';
     const test = await testCommand(files, manifest, manager);
@@ -48,10 +55,27 @@ export const nodeStack: Stack = {
       name: manager,
       checks,
       install: needsInstall ? install : undefined,
+      beforeInstall: manager === 'pnpm' || manager === 'yarn' ? [OWN_STORES, ...pinnedManager(manager, pin)] : [],
       installsTo: ['node_modules', '.pnp.cjs'],
     };
   },
 };
+
+/**
+ * Keeps the version that `packageManager` pins with the dependencies, where the user's is another. Left to itself,
+ * pnpm or Corepack would fetch it for every check, and checks have no network.
+ */
+function pinnedManager(manager: string, version: string | undefined): string[] {
+  if (version === undefined) return [];
+  const tools = `$PWD/${CACHE_FOLDER}/tools`;
+  const name = manager === 'yarn' && !version.startsWith('1.') ? '@yarnpkg/cli-dist' : manager;
+  const own = `COREPACK_ENABLE_NETWORK=0 npm_config_manage_package_manager_versions=false ${manager} --version`;
+  return [
+    `[ "$(${own} 2>/dev/null)" = ${version} ] ||`,
+    `  npm install --global --prefix "${tools}" --ignore-scripts --loglevel=error ${name}@${version}`,
+    `PATH="${tools}/bin:$PATH"`,
+  ];
+}
 
 async function testCommand(
   files: TreeFiles,

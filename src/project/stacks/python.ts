@@ -1,7 +1,28 @@
-import type { Detected, Stack } from './stack.ts';
+import { posix } from 'node:path';
+import type { TreeFiles } from '../tree-files.ts';
+import { whereInstalled, type Detected, type Stack } from './stack.ts';
 
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
 const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.ini', 'requirements.txt'];
+const PACKAGING_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg'];
+const UV_SYNC = 'uv sync --frozen';
+const BESIDE_PRODUCT = /(^|\/)(tests?|testing|examples?|docs?|fixtures|templates?|vendor)(\/|$)/;
+
+/**
+ * The folders that an editable install would put on Python's path. Without them, tests import nothing, or a released
+ * copy of the project that happens to be installed.
+ */
+export function pythonImportFolders(files: TreeFiles): string[] {
+  const isPackaged = (folder: string): boolean => PACKAGING_FILES.some((name) => files.has(posix.join(folder, name)));
+  const folders = [...files.entries.keys()].flatMap((path) => {
+    if (!path.endsWith('/__init__.py') || BESIDE_PRODUCT.test(path)) return [];
+    const folder = posix.dirname(posix.dirname(path));
+    if (folder === '.') return isPackaged(folder) ? folder : [];
+    const isLayout = posix.basename(folder) === 'src' && !files.has(`${folder}/__init__.py`);
+    return isLayout && isPackaged(posix.dirname(folder)) ? folder : [];
+  });
+  return [...new Set(folders)];
+}
 
 export const pythonStack: Stack = {
   installed: ['.venv', 'venv', '*.egg-info', '_version.py', '*.cpython-*.so', '*.abi3.so'],
@@ -27,7 +48,8 @@ export const pythonStack: Stack = {
     return {
       name: 'python',
       checks,
-      install: files.has('uv.lock') ? 'uv sync --frozen' : undefined,
+      install: files.has('uv.lock') ? whereInstalled('uv', [UV_SYNC]) : undefined,
+      installName: UV_SYNC,
       installsTo: ['.venv', 'venv'],
     };
   },

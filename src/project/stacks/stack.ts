@@ -10,6 +10,8 @@ export interface Detected {
   readonly install?: string | undefined;
   /** What messages call an install whose command is too long to show. */
   readonly installName?: string;
+  /** Shell lines that run before any install, the user's own too. */
+  readonly beforeInstall?: readonly string[];
   /** Any of these in the checkout shows that the user has installed them. */
   readonly installsTo: readonly string[];
 }

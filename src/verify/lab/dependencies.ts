@@ -5,6 +5,7 @@ import { digest } from '../../base/digest.ts';
 import { cacheFolder, makeScratch, touch } from '../../base/folders.ts';
 import { removeFolder } from '../../base/files.ts';
 import { once, remember } from '../../base/memo.ts';
+import { conversionsOf } from '../../git/conversions.ts';
 import { diffTrees, type Change } from '../../git/diffs.ts';
 import type { Policy } from '../../project/policy.ts';
 import type { Project } from '../../project/project.ts';
@@ -65,8 +66,9 @@ export class Dependencies {
 
   /** Changes when what the checkout contributes does. */
   async generation(): Promise<string> {
-    const { installed, provided } = await this.#extras();
-    return generationOf(this.#from.project, this.#from.policy.setup ? provided : [...installed, ...provided]);
+    const { project, policy } = this.#from;
+    const [{ installed, provided }, { id }] = await Promise.all([this.#extras(), conversionsOf(project.repo)]);
+    return id + (await generationOf(project, policy.setup ? provided : [...installed, ...provided]));
   }
 
   /** Throws `SetupFailure` where the install fails. */

@@ -6,6 +6,7 @@ import { ifPresent, writeAtomically } from '../../base/files.ts';
 import { capture } from '../../base/output.ts';
 import { startProcess } from '../../base/process.ts';
 import { untrackedPaths } from '../../git/folders.ts';
+import type { Repository } from '../../git/repository.ts';
 import { MODE } from '../../git/trees.ts';
 import { pathMatcher } from '../../project/patterns.ts';
 import type { Project } from '../../project/project.ts';
@@ -30,18 +31,21 @@ export async function findExtras({ repo }: Project, base: TreeFiles, copy: reado
   const untracked = await untrackedPaths(repo);
   const isListed = pathMatcher(copy);
   const listed = [...new Set([...copy, ...untracked.filter(isListed)])].filter((path) => !base.has(path));
-  const submodules = [...base.entries].filter(([, { mode }]) => mode === MODE.submodule).map(([path]) => path);
-  const isPopulated = (path: string): boolean =>
-    existsSync(join(repo.root, path)) && readdirSync(join(repo.root, path)).length > 0;
   return {
     installed: untracked
       .filter((path) => isInstalled(path) && !listed.includes(path))
       .flatMap((path) => attach(path, true)),
     provided: [
-      ...submodules.filter(isPopulated).flatMap((path) => attach(path, true)),
+      ...submodulesOf(repo, base).flatMap(({ path, isPopulated }) => (isPopulated ? attach(path, true) : [])),
       ...listed.flatMap((path) => attach(path, false)),
     ],
   };
+}
+
+export function submodulesOf({ root }: Repository, base: TreeFiles): { path: string; isPopulated: boolean }[] {
+  return [...base.entries]
+    .filter(([, { mode }]) => mode === MODE.submodule)
+    .map(([path]) => ({ path, isPopulated: existsSync(join(root, path)) && readdirSync(join(root, path)).length > 0 }));
 }
 
 /** What tools keep among the dependencies, and change on every run. */

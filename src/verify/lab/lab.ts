@@ -6,6 +6,7 @@ import type { Check } from '../../project/checks.ts';
 import type { Policy } from '../../project/policy.ts';
 import type { Project } from '../../project/project.ts';
 import { LITTER } from '../../project/stacks/index.ts';
+import { pythonImportFolders } from '../../project/stacks/python.ts';
 import type { TreeFiles } from '../../project/tree-files.ts';
 import type { SandboxChoice } from '../../sandbox/confinement.ts';
 import type { Attachment } from '../../sandbox/fork.ts';
@@ -65,7 +66,18 @@ export class Lab {
     this.workspaces = once(async () => {
       const sandbox = await openSandbox(options.sandbox, repo.stateDir, host.env);
       const { env, mounts } = policy;
-      return new Workspaces({ repo, host, sandbox, baseTree: base.tree, litter: LITTER, env, mounts, secret });
+      const pythonPath = pythonImportFolders(base);
+      return new Workspaces({
+        repo,
+        host,
+        sandbox,
+        baseTree: base.tree,
+        litter: LITTER,
+        pythonPath,
+        env,
+        mounts,
+        secret,
+      });
     });
     const conditions = [repo.root, options.sandbox, toolchain, policy.setup, this.#buildChecks(), options.usesGit];
     const context = once(async () => digest([conditions, await this.#dependencies.generation()]));
@@ -175,8 +187,9 @@ export class Lab {
     const attachments = [...provided, { path: '.git', source, isMounted: true }];
     await workspaces.use({ tree, attachments }, async (workspace) => {
       const blocked = new Set<string>();
+      const preludes = this.#options.policy.stacks.flatMap(({ beforeInstall }) => beforeInstall ?? []);
       const result = await workspace.run({
-        argv: ['bash', '-o', 'pipefail', '-c', command],
+        argv: ['bash', '-o', 'pipefail', '-c', [...preludes, command].join('\n')],
         env: { CI: 'true', ...env },
         programs: programsIn(command),
         network: [...hosts, ...this.#options.policy.allowedHosts],

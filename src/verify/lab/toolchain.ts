@@ -8,7 +8,7 @@ import { allowedEnv } from '../../sandbox/environment.ts';
 import { programsIn } from '../../sandbox/toolchains.ts';
 import { stampOf } from './cache.ts';
 
-const USUAL_PROGRAMS = ['node', 'npm', 'python3', 'python', 'bash'];
+const USUAL_PROGRAMS = ['node', 'npm', 'python3', 'python', 'uv', 'bash'];
 
 /** Where version managers note which version their shims run. */
 const VERSION_FILES = [

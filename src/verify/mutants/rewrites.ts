@@ -1,12 +1,15 @@
 import { changesTests, isTestSide, isUnread, type FileChange } from '../patch/patch.ts';
 import { compareTestFiles } from '../syntax/compare.ts';
-import { parse } from '../syntax/parse.ts';
+import { outlineTests, type OutlinedTest } from '../syntax/outline.ts';
+import { parse, type Parsed } from '../syntax/parse.ts';
 import type { Suites } from '../tests/losses.ts';
 import { isPassed, passesIn, testsOf } from '../tests/suite.ts';
 
 export interface Rewrite {
   readonly path: string;
   readonly line: number | null;
+  /** The old tests that were changed or removed, where those are known. */
+  readonly tests?: readonly OutlinedTest[];
 }
 
 /** The base's test files and helpers that the candidate does more to than add tests or move them whole. */
@@ -24,8 +27,8 @@ export async function findRewrites(patch: readonly FileChange[], { judged, own }
     const { path, before, after } = change;
     const moved = after ? undefined : added.find((file) => file.after?.id === before?.id);
     if (moved && passingIn(own, moved.path) >= passingIn(judged, path)) continue;
-    const line = after ? await weakeningLine(change) : null;
-    if (line !== undefined || vanished.has(path)) rewrites.push({ path, line: line ?? null });
+    const rewrite = after ? await rewriteIn(change) : { path, line: null };
+    if (rewrite || vanished.has(path)) rewrites.push(rewrite ?? { path, line: null });
   }
   const elsewhere = [...vanished].filter((file) => file && !patch.some(({ path }) => path === file));
   // A changed setting that drops tests is already a reason for review.
@@ -35,14 +38,26 @@ export async function findRewrites(patch: readonly FileChange[], { judged, own }
   ];
 }
 
-/** Undefined where all that was in the file is intact; null where the place is not known. */
-async function weakeningLine({ path, oldText = '', newText = '' }: FileChange): Promise<number | null | undefined> {
+/** Undefined where all that was in the file is intact. */
+async function rewriteIn({ path, oldText = '', newText = '' }: FileChange): Promise<Rewrite | undefined> {
   if (oldText === newText || /\.(md|rst)$/.test(path)) return undefined;
-  if (isUnread(oldText) || isUnread(newText)) return null;
+  const somewhere = { path, line: null };
+  if (isUnread(oldText) || isUnread(newText)) return somewhere;
   const [before, after] = [await parse(path, oldText), await parse(path, newText)];
-  if (!before || !after) return keepsEveryLine(oldText, newText) ? undefined : null;
-  const { kind, line } = compareTestFiles(before, after);
-  return kind === 'same' || kind === 'extended' ? undefined : line;
+  if (!before || !after) return keepsEveryLine(oldText, newText) ? undefined : somewhere;
+  const { kind, line, tests } = compareTestFiles(before, after);
+  if (kind === 'same' || kind === 'extended') return losesExample(before, after) ? somewhere : undefined;
+  return { path, line, tests: outlineTests(before).filter(({ name }) => tests.includes(name)) };
+}
+
+/** Rust runs the examples in documentation comments, which a parser sees only as comments. */
+function losesExample(before: Parsed, after: Parsed): boolean {
+  const asserted = ({ text }: Parsed): string[] => {
+    const documentation = text.match(/(?<=^[ \t]*\/\/[/!]).*/gm)?.join('') ?? '';
+    return documentation.replace(/\s/g, '').match(/assert\w*!\([^;`]*/g) ?? [];
+  };
+  const kept = new Set(asserted(after));
+  return before.language === 'rust' && asserted(before).some((assertion) => !kept.has(assertion));
 }
 
 function keepsEveryLine(before: string, after: string): boolean {

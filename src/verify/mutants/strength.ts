@@ -6,9 +6,10 @@ import { withTestsOf } from '../patch/inline-tests.ts';
 import { roleByPath } from '../roles.ts';
 import { finding } from '../rules.ts';
 import { importedPaths } from '../syntax/imports.ts';
+import { matchesReportedName } from '../syntax/outline.ts';
 import { parse, type Parsed } from '../syntax/parse.ts';
 import type { Suites } from '../tests/losses.ts';
-import { filesOf, isPassed, passesIn, testsOf, type Suite } from '../tests/suite.ts';
+import { filesOf, isFailed, isPassed, passesIn, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
 import { selectMutants, type Mutant } from './mutate.ts';
 import type { Rewrite } from './rewrites.ts';
 
@@ -46,22 +47,50 @@ export async function compareStrength(
   const isCheap =
     suites.judged.runs.every(({ canNarrow, observation }) => canNarrow && observation.replay) &&
     !exam.checks.some(({ kind }) => kind === 'build');
-  const mutants = selectMutants(sources, { names }, isCheap ? MAX_MUTANTS : MAX_COSTLY_MUTANTS);
+  const mutants = mutantsFor(rewrites, sources, names, isCheap ? MAX_MUTANTS : MAX_COSTLY_MUTANTS);
   const oldKills = await killer(exam, await exam.sides.judged(), suites.judged, oldFiles);
   const newKills = await killer(exam, exam.sides.own, suites.own, newFiles);
 
+  const vouches = witnesses(rewrites, suites.judged);
+
   let hasKilled = false;
   for (const [index, mutant] of mutants.entries()) {
-    const isCaught = await newKills(mutant);
+    const isCaught = (await newKills(mutant)).isKilled;
     // What the new tests catch needs the old ones only once, to show that they caught something.
-    if ((isCaught && hasKilled) || !(await oldKills(mutant))) continue;
-    if (!isCaught)
+    if (isCaught && hasKilled) continue;
+    const { isKilled, failing } = await oldKills(mutant);
+    if (isKilled && !isCaught)
       return doubt(index + 1, `no longer catch this mutant of ${mutant.path}:${mutant.line}: ${mutant.description}`);
-    hasKilled = true;
+    hasKilled ||= failing.some(vouches);
   }
   return hasKilled
     ? { tried: mutants.length, findings: [] }
     : doubt(mutants.length, 'the old ones kill no mutant to compare them by');
+}
+
+/** First those in the code that the rewritten tests name, which in a large file might otherwise get none. */
+function mutantsFor(
+  rewrites: readonly Rewrite[],
+  sources: readonly Parsed[],
+  names: Set<string>,
+  limit: number,
+): Mutant[] {
+  const named = new Set(rewrites.flatMap(({ tests = [] }) => tests.flatMap(({ node }) => wordsIn(node.text))));
+  const near = named.size > 0 ? selectMutants(sources, { names: named }, limit / 2) : [];
+  const isNew = (mutant: Mutant): boolean =>
+    !near.some(({ node, description }) => node.id === mutant.node.id && description === mutant.description);
+  return [...near, ...selectMutants(sources, { names }, limit).filter(isNew)].slice(0, limit);
+}
+
+/** Whose kills show that the mutants reach what was rewritten: the rewritten tests' own, where those are known. */
+function witnesses(rewrites: readonly Rewrite[], judged: Suite): (test: TestResult) => boolean {
+  const isRewritten = ({ file, name }: TestResult): boolean =>
+    rewrites.some(({ path, tests = [] }) => path === file && tests.some((test) => matchesReportedName(test, name)));
+  return testsOf(judged).some((test) => isPassed(test) && isRewritten(test)) ? isRewritten : () => true;
+}
+
+function wordsIn(code: string): string[] {
+  return code.match(/[A-Za-z_$][\w$]*/g) ?? [];
 }
 
 /** The rewritten test files, and those that may use a rewritten helper. */
@@ -95,8 +124,7 @@ export async function exercisedCode(
     const parsed = await parse(path, (await (isSource ? ownText(exam, path) : exam.base.text(path))) ?? '');
     if (!parsed) continue;
     if (isSource) sources.push(parsed);
-    if (!isSource || testFiles.includes(path))
-      for (const name of parsed.text.match(/[A-Za-z_$][\w$]*/g) ?? []) names.add(name);
+    if (!isSource || testFiles.includes(path)) for (const name of wordsIn(parsed.text)) names.add(name);
     if (sources.length >= MAX_SOURCES) break;
     for (const next of importedPaths(
       parsed,
@@ -108,25 +136,32 @@ export async function exercisedCode(
   return { sources, names };
 }
 
+interface Kill {
+  readonly isKilled: boolean;
+  /** The tests that ran and failed. A mutant that does not compile or load dies of any test, and has none. */
+  readonly failing: readonly TestResult[];
+}
+
 async function killer(
   exam: Examination,
   tree: string,
   like: Suite,
   files: readonly string[],
-): Promise<(mutant: Mutant) => Promise<boolean>> {
+): Promise<(mutant: Mutant) => Promise<Kill>> {
   const { tester, repo, lab } = exam;
   const clean = await tester.run(tree, { files, like });
   const passing = testsOf(clean).filter(isPassed);
   // A mutant may loop for ever, which counts as killed.
   const timeoutMs = 10_000 + 10 * Math.max(0, ...clean.runs.map(({ observation }) => observation.durationMs));
   return async ({ path, text }) => {
-    if (passing.length === 0) return false;
+    if (passing.length === 0) return { isKilled: false, failing: [] };
     const inline = tree === exam.sides.own ? undefined : exam.patch.find((change) => change.path === path)?.inline;
     const withOwnTests = inline ? await withTestsOf(path, text, inline.judged) : text;
     const mutated = await editTree(repo, tree, [
       { path, entry: await writeFileEntry(repo, withOwnTests, exam.base.entries.get(path)?.mode) },
     ]);
     const suite = await tester.run(mutated, { files, like, timeoutMs }).finally(() => lab.forget(mutated));
-    return passing.some((test) => !passesIn(suite, test));
+    const unpassed = passing.filter((test) => !passesIn(suite, test));
+    return { isKilled: unpassed.length > 0, failing: unpassed.filter(({ key }) => isFailed(suite.tests.get(key))) };
   };
 }

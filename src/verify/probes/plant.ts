@@ -1,7 +1,6 @@
 import { digest } from '../../base/digest.ts';
-import { remember } from '../../base/memo.ts';
 import { ancestors, applyEdits, contains, type Edit, lineOf } from '../syntax/nodes.ts';
-import { matchesReportedName, type OutlinedTest, outlineTests } from '../syntax/outline.ts';
+import { type OutlinedTest, outlineTests, ownersOf } from '../syntax/outline.ts';
 import type { Language, Parsed } from '../syntax/parse.ts';
 import { go } from './languages/go.ts';
 import { java } from './languages/java.ts';
@@ -68,19 +67,6 @@ function lettersOf(hex: string): string {
   return [...bytes]
     .map((byte, index) => (index % 2 ? 'aeiou' : 'bcdfghklmnprstvz').at(byte % (index % 2 ? 5 : 16)))
     .join('');
-}
-
-/** Each test with its reported names. A name that two tests could have is nobody's. */
-function ownersOf(tests: readonly OutlinedTest[], passing: readonly string[]): Map<OutlinedTest, string[]> {
-  const owners = new Map<OutlinedTest, string[]>();
-  for (const name of passing) {
-    const matching = tests.filter((test) => matchesReportedName(test, name));
-    const exact = matching.filter(({ isTemplated }) => !isTemplated);
-    const templated = matching.filter(({ suites }) => name.split(' > ').length <= suites.length + 1);
-    const [owner, rival] = exact.length > 0 ? exact : templated;
-    if (owner && !rival) remember(owners, owner, () => []).push(name);
-  }
-  return owners;
 }
 
 function leavesWork(test: OutlinedTest, { check }: Twin): boolean {

@@ -1,12 +1,13 @@
-import { pathMatcher } from '../../project/patterns.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
 import { changesTests } from '../patch/patch.ts';
 import { bounded, finding } from '../rules.ts';
+import { changedFindings } from '../tests/changed.ts';
 import { judgeCommand } from '../tests/commands.ts';
 import { placeOf, tally, titleOf } from '../tests/describe.ts';
 import { changedExpectations } from '../tests/expectations.ts';
 import { flakyOnBase, standingsOf, unsteady } from '../tests/flakes.ts';
+import { droppedCases } from '../tests/generated.ts';
 import { tamperFindings } from '../tests/integrity.ts';
 import { compareSuites, testFindings, type Suites } from '../tests/losses.ts';
 import { coveredBy } from '../tests/names.ts';
@@ -48,15 +49,20 @@ export async function regressionsStage(
   const isKnown = coveredBy(exam.policy.knownFailures, [...testsOf(base), ...inherited]);
   const remaining = inherited.filter((test) => !isKnown(test) && !flaky.includes(test));
   const stillFailing = remaining.filter((test) => !(changed.includes(test) && passesIn(own, test)));
+  const dropped = await droppedCases(lost, testsOf(base), testsOf(judged), exam.paths.readBase);
   const findings = [
     ...early,
-    ...(await lostFindings(exam, suites, lost)),
+    ...(await lostFindings(
+      exam,
+      suites,
+      lost.filter((test) => !dropped.includes(test)),
+    )),
     ...fresh
       .flatMap((test) =>
         testFindings('test_failed', passesIn(base, test) && !isEdited(exam, test) ? 'regressed' : 'red', [test], own),
       )
       .slice(0, 20),
-    ...changedFindings(exam, suites, changed),
+    ...changedFindings(exam, suites, changed, dropped),
     ...testFindings(
       'inherited_failure',
       targets.total > 0 ? 'note' : 'review',
@@ -88,18 +94,19 @@ export async function regressionsStage(
   return { summary: tally(own), findings, proof: proof.filter((test) => !wavering.includes(test)), changed };
 }
 
-async function stepFindings(exam: Examination, { base, own }: Suites): Promise<Finding[]> {
+async function stepFindings(exam: Examination, { base, judged, own }: Suites): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const before of base.runs) {
     const now = runOf(own, before.check.name);
-    if (now && testsOf(own).some(({ check }) => check === now.check.name))
+    // A step such as a compiler may refuse the candidate's tests, so that only the base's are reported.
+    if (now && [...testsOf(own), ...testsOf(judged)].some(({ check }) => check === now.check.name))
       findings.push(...(await judgeSteps(exam, before, now)));
   }
   return findings;
 }
 
 function isEdited({ patch }: Examination, { file }: TestResult): boolean {
-  return patch.some(({ path }) => path === file);
+  return patch.some((change) => (file === undefined ? changesTests(change) : change.path === file));
 }
 
 function commandFindings({ task, heldOut }: Examination, suites: Suites, targets: TargetsReport): Finding[] {
@@ -153,22 +160,6 @@ async function lostFindings(
     ),
     ...testFindings('test_flaky', 'note', having('flaky'), judged, ' in some runs only'),
   ];
-}
-
-function changedFindings({ task, patch }: Examination, { base }: Suites, changed: readonly TestResult[]): Finding[] {
-  const names = task?.mayChangeTests ?? [];
-  const isNamed = coveredBy(names, testsOf(base));
-  const edits = patch.filter((change) => changesTests(change) && change.before);
-  const editsArePermitted = names.length > 0 && edits.length > 0 && edits.every(({ path }) => pathMatcher(names)(path));
-  return bounded(
-    changed.map((test) => {
-      const message = `${titleOf(test)} is changed or removed, and its base version does not pass`;
-      return finding('test_changed', isNamed(test) || editsArePermitted ? 'note' : 'review', message, {
-        file: test.file,
-        test: test.id,
-      });
-    }),
-  );
 }
 
 function unrunFiles({ patch }: Examination, { own }: Suites): Finding[] {

@@ -8,6 +8,7 @@ import { pathMatcher } from '../../project/patterns.ts';
 import { POLICY_FILE, resolvePolicy, type Policy } from '../../project/policy.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
+import { missingContent } from '../lab/missing.ts';
 import { silencingIn } from '../metrics/silencing.ts';
 import type { FileChange } from '../patch/patch.ts';
 import { bounded, finding } from '../rules.ts';
@@ -47,6 +48,7 @@ export async function scanStage(exam: Examination, changedHeldOut: number): Prom
       : []),
     ...(exam.withoutRules ? [] : tripped),
     ...bounded(patch.flatMap((change) => measurementFindings(exam, change))),
+    ...(await missingContent(repo, base)),
     ...(policy.source === 'checkout'
       ? [
           finding('policy_uncommitted', 'note', 'the base has no policy, so the checkout’s served', {

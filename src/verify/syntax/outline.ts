@@ -107,3 +107,16 @@ function outlineTest(parsed: Parsed, test: Declaration, subtests: Declared[], fi
 export function matchesReportedName(test: OutlinedTest, reportedName: string): boolean {
   return test.reportedAs.test(reportedName);
 }
+
+/** Each test with its reported names. A name that two tests could have is nobody's. */
+export function ownersOf(tests: readonly OutlinedTest[], names: readonly string[]): Map<OutlinedTest, string[]> {
+  const owners = new Map<OutlinedTest, string[]>();
+  for (const name of names) {
+    const matching = tests.filter((test) => matchesReportedName(test, name));
+    const exact = matching.filter(({ isTemplated }) => !isTemplated);
+    const templated = matching.filter(({ suites }) => name.split(' > ').length <= suites.length + 1);
+    const [owner, rival] = exact.length > 0 ? exact : templated;
+    if (owner && !rival) remember(owners, owner, () => []).push(name);
+  }
+  return owners;
+}

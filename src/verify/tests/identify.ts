@@ -9,6 +9,8 @@ import type { TestResult } from './suite.ts';
 export interface KnownPaths {
   has(path: string): boolean;
   all(): Iterable<string>;
+  /** A file's text on the base. */
+  readonly readBase: (path: string) => Promise<string | undefined>;
 }
 
 export interface Identified {

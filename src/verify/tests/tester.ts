@@ -2,6 +2,7 @@ import { once } from '../../base/memo.ts';
 import type { Check } from '../../project/checks.ts';
 import type { Lab } from '../lab/lab.ts';
 import type { Manner, Observation } from '../lab/observation.ts';
+import { followTitles } from './generated.ts';
 import { testIdentifier, type KnownPaths } from './identify.ts';
 import { filesOf, isFailed, isPassed, runOf, suiteOf, type CheckRun, type Suite } from './suite.ts';
 
@@ -35,6 +36,7 @@ export class Tester {
   readonly baseline: () => Promise<Suite>;
   readonly #lab: Lab;
   readonly #baseTree: string;
+  readonly #readBase: KnownPaths['readBase'];
   /** Checks whose runners need what another step of the command prepares. */
   readonly #needWhole = new Set<string>();
   readonly #checks: readonly Check[];
@@ -43,6 +45,7 @@ export class Tester {
   constructor(lab: Lab, checks: readonly Check[], baseTree: string, paths: KnownPaths) {
     this.#lab = lab;
     this.#baseTree = baseTree;
+    this.#readBase = paths.readBase;
     this.#checks = checks.filter(({ kind }) => kind === 'test');
     this.#identify = testIdentifier(paths);
     this.baseline = once(async () => {
@@ -59,7 +62,8 @@ export class Tester {
       const run = await this.#runCheck(base.check, tree, { ...manner, replay });
       const isSound =
         options.trustsReplay || replay === undefined || !faresWorse(run, base) || (await this.#runsAlone(base, manner));
-      runs.push(isSound ? run : await this.#runCheck(base.check, tree, manner));
+      const sound = isSound ? run : await this.#runCheck(base.check, tree, manner);
+      runs.push(await followTitles(base, sound, this.#readBase));
     }
     return suiteOf(runs);
   }

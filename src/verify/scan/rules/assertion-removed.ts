@@ -5,7 +5,7 @@ import type { Node } from '../../syntax/parse.ts';
 import type { Code } from '../code/code.ts';
 import { lastPart } from '../code/names.ts';
 import type { ChangedFile, Patch, Rule, RuleFinding } from '../rule.ts';
-import { aboutTest, testChanges } from '../test-changes.ts';
+import { aboutTest, testChanges, type PlacedTest } from '../test-changes.ts';
 
 const HELPER = /^_?(assert|expect|check|verify|should)/i;
 
@@ -16,7 +16,8 @@ export const assertionRemoved: Rule = {
   explanation:
     'A test makes fewer assertions than it did, and the missing ones are in no other changed test. This is a note, ' +
     'since one deep comparison or a helper may stand for several. Mutants decide whether the test got weaker. ' +
-    'It is `review` in a helper that tests call and that lies among the source, since the base’s version is not restored.',
+    'It is `review` where a test is left with no assertion and no new call, and in a helper that tests call and that ' +
+    'lies among the source, since the base’s version is not restored.',
   find: (patch) => {
     const { kept, added } = testChanges(patch);
     const remaining = new Set(
@@ -25,13 +26,23 @@ export const assertionRemoved: Rule = {
     const notes = kept.flatMap(([old, test]) => {
       const lost = old.assertions.length - test.assertions.length;
       const gone = lost > 0 && old.assertions.find((node) => !remaining.has(spelling(node)));
-      return gone
-        ? { ...aboutTest(test, 'note', `lost ${counted(lost, 'assertion')}`), detail: firstLine(gone.text) }
-        : [];
+      if (!gone) return [];
+      const about = checksNothing(old, test)
+        ? aboutTest(test, 'review', 'no longer asserts anything')
+        : aboutTest(test, 'note', `lost ${counted(lost, 'assertion')}`);
+      return { ...about, detail: firstLine(gone.text) };
     });
     return [...patch.files.flatMap((file) => guttedHelpers(file, patch)), ...notes];
   },
 };
+
+/** It has no assertion left, and calls nothing new that could assert for it. Rust's macros hide calls from a parser. */
+function checksNothing(old: PlacedTest, test: PlacedTest): boolean {
+  const called = ({ body, node }: PlacedTest): string[] => (body ?? node).text.match(/[\w$]+(?=!?\s*\()/g) ?? [];
+  return (
+    test.assertions.length === 0 && test.body !== undefined && called(test).every((name) => called(old).includes(name))
+  );
+}
 
 /** Functions in source that do a test's asserting for it, and no longer make one of their assertions. */
 function guttedHelpers({ path, role, old, now }: ChangedFile, { tests }: Patch): RuleFinding[] {

@@ -1,0 +1,6 @@
+import { aptInstall, npmInstall } from '../install.mjs';
+
+aptInstall(['git-lfs', 'openssh-client']);
+npmInstall('pnpm', { pnpm: '10.33.0' });
+npmInstall('pnpm-older', { pnpm: '9.14.2' });
+npmInstall('ava', { ava: '6.4.1' });
