@@ -5,6 +5,7 @@ import type { RunningProcess } from '../base/process.ts';
 import { clip, firstLine, plainText } from '../base/text.ts';
 import { outboxPath, type Ending, type Turn, type Usage } from './agent.ts';
 import type { Secrets, TextSink } from './secrets.ts';
+import { hasWrittenSince } from './signs-of-life.ts';
 import { Transcript } from './transcript.ts';
 
 const LAST_WORDS_LENGTH = 4000;
@@ -41,7 +42,7 @@ export class Session {
     this.turn = turn;
     this.#secrets = secrets;
     this.#transcript = new Transcript(turn.logFile);
-    this.#watchdog = setTimeout(() => this.stop({ kind: 'silent' }), Math.min(turn.watchdogMs, 2 ** 31 - 1));
+    this.#watchdog = setTimeout(() => this.#meetSilence(), Math.min(turn.watchdogMs, 2 ** 31 - 1));
     for (const signal of [turn.signal, host.signal]) {
       if (signal.aborted) this.stop({ kind: 'cancelled' });
       signal.addEventListener('abort', () => this.stop({ kind: 'cancelled' }), { signal: this.#closed.signal });
@@ -140,6 +141,11 @@ export class Session {
     for (const sink of this.#sinks) sink.end();
     clearTimeout(this.#activityPause);
     this.#transcript.close();
+  }
+
+  #meetSilence(): void {
+    if (hasWrittenSince(this.turn.workspace, Date.now() - this.turn.watchdogMs)) this.#watchdog.refresh();
+    else this.stop({ kind: 'silent' });
   }
 
   /** Shows the latest line at once, and then at most every quarter of a second. */

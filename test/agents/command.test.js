@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync } from 'node:fs';
+import { chmodSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { activityOf, agentBench } from '../support/agents.js';
@@ -72,6 +72,14 @@ test.each(['finished', 'silent', 'cancelled'])('a turn that ends as %s leaves no
   );
   expect(ending).toEqual({ kind });
   expect(processesWith(seconds)).toEqual([]);
+});
+
+test('a command that prints nothing is not silent while its files are fresh', async () => {
+  const { turn, workspace } = await agentBench();
+  const later = new Date(Date.now() + 3_600_000);
+  writeFiles(workspace.home.onHost, { transcript: '' });
+  utimesSync(join(workspace.home.onHost, 'transcript'), later, later);
+  expect((await turn({ command: 'sleep 0.3' }, { watchdogMs: 20 })).ending).toEqual({ kind: 'finished' });
 });
 
 test('a turn that was cancelled beforehand starts nothing', async () => {

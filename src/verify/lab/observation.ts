@@ -13,7 +13,7 @@ import { languageOf } from '../syntax/parse.ts';
 import { readDiagnostics, type Diagnostic } from './diagnostics.ts';
 
 const DEFAULT_TIMEOUT_MS = 600_000;
-const ISOLATING = ['node', 'jest', 'vitest'];
+const ISOLATING = ['node', 'jest', 'vitest', 'ava'];
 const MAX_WRITTEN = 2000;
 const SCRATCH = /(^|\/)(coverage|node_modules|\.cache|\.nyc_output|\.tap|tmp|htmlcov|__pycache__)\//;
 

@@ -4,7 +4,8 @@ import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { REPORTS_VARIABLE } from '../protocol.ts';
-import { interceptAva, interceptJest, interceptMocha, interceptVitest } from './intercept/flags.ts';
+import { interceptAva } from './intercept/ava.ts';
+import { interceptJest, interceptMocha, interceptVitest } from './intercept/flags.ts';
 import { interceptBorp, interceptNodeTest } from './intercept/node-test.ts';
 import { interceptTape } from './intercept/tape.ts';
 import { REPORT_VARIABLE, openReport, type Report } from './shared/report.ts';
@@ -19,7 +20,7 @@ const SCRIPTS: readonly (readonly [runner: string, script: RegExp, Intercept])[]
   ['mocha', /\/mocha(\/bin\/_?mocha(?:\.js)?)$/, interceptMocha],
   ['tape', /\/tape(\/bin\/tape)$/, interceptTape],
   ['node', /\/borp(\/borp\.js)$/, interceptBorp],
-  ['tap', /\/ava(\/(?:entrypoints\/)?cli\.m?js)$/, interceptAva],
+  ['ava', /\/ava(\/(?:entrypoints\/)?cli\.m?js)$/, interceptAva],
 ];
 
 interface Recognised {

@@ -22,7 +22,3 @@ export function interceptMocha(_report: Report, packageRoot: string): void {
   process.env['RATCHET_MOCHA'] = packageRoot;
   changeFlags(['--require', hookPath('mocha-hook.cjs')]);
 }
-
-export function interceptAva(): void {
-  changeFlags(['--tap'], [/^(--tap|-t|--verbose|-v)$/]);
-}
