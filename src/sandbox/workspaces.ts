@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { removeFolder } from '../base/files.ts';
 import { makeScratch } from '../base/folders.ts';
 import type { Host } from '../base/host.ts';

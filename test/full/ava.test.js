@@ -21,7 +21,11 @@ test('AVA’s tests are known by their file, and are probed', async () => {
     'sums.js': source('n * 2'),
     'test.js': HEAD + ADDS + DOUBLES,
   });
-  expect(gist(verdict)).toMatchObject({ outcome: 'green', proof: ['test.js::doubles'], probes: expect.stringMatching(PROBED) });
+  expect(gist(verdict)).toMatchObject({
+    outcome: 'green',
+    proof: ['test.js::doubles'],
+    probes: expect.stringMatching(PROBED),
+  });
 });
 
 test('a second AVA file, which makes it prefix every title, renames no test', async () => {
@@ -29,7 +33,11 @@ test('a second AVA file, which makes it prefix every title, renames no test', as
     'sums.js': source('n * 2'),
     'double.test.js': HEAD + DOUBLES,
   });
-  expect(gist(verdict)).toMatchObject({ outcome: 'green', proof: ['double.test.js::doubles'], probes: expect.stringMatching(PROBED) });
+  expect(gist(verdict)).toMatchObject({
+    outcome: 'green',
+    proof: ['double.test.js::doubles'],
+    probes: expect.stringMatching(PROBED),
+  });
 });
 
 test('an AVA target that still fails is red at its line, and one that is expected to fail has not passed', async () => {

@@ -122,7 +122,7 @@ test('hooks do not run, the commit that lands is signed, and unusual settings ch
     repo.write({ [`.git/hooks/${hook}`]: `#!/bin/sh\ntouch "${repo.outside}/hooked"; exit 1\n` });
     chmodSync(join(repo.root, '.git/hooks', hook), 0o755);
   }
-  writeFiles(repo.home, { signers: `test@example.com ${readFileSync(`${key}.pub`)}` });
+  writeFiles(repo.home, { signers: `test@example.com ${readFileSync(`${key}.pub`, 'utf8')}` });
   configure(repo, {
     'commit.gpgSign': 'yes',
     'gpg.format': 'ssh',

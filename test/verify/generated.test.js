@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { SOUND, source, testFile, verdictOn } from '../support/maths.js';
 
 const withLimit = (limit, sizes = [1, 2], half) => ({
-  'src/maths.js': source({ half, more: `exports.LIMIT = ${limit};\nexports.SIZES = [${sizes}];\n` }),
+  'src/maths.js': source({ half, more: `exports.LIMIT = ${limit};\nexports.SIZES = [${sizes.join()}];\n` }),
 });
 const GENERATED = `${testFile({})}
 test(\`limit is \${maths.LIMIT}\`, () => assert.ok(maths.LIMIT % 2 === 0));

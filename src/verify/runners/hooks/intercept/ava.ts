@@ -69,8 +69,11 @@ function wrapReporter(reporter: Reporter, report: Report): void {
 function leaveOut(api: Api, files: readonly string[]): void {
   if (files.length === 0) return;
   const { run } = api;
-  api.run = function ({ filter = [], ...options } = {}) {
+  api.run = function ({ filter = [], ...options }) {
     const patterns = [...(filter.length > 0 ? [] : ['**']), ...files.map((file) => `!${relative('.', file)}`)];
-    return run.call(this, { ...options, filter: [...filter, ...patterns.map((pattern) => ({ pattern, lineNumbers: null }))] });
+    return run.call(this, {
+      ...options,
+      filter: [...filter, ...patterns.map((pattern) => ({ pattern, lineNumbers: null }))],
+    });
   };
 }
