@@ -19,6 +19,7 @@ test('a command gets a long briefing on stdin, its attempt and an outbox', async
     split: '(split.md is empty)',
     summary: 'Sum',
     findings: ['A', 'B'],
+    notes: { notes: 'other' },
   });
   expect((await turn({ command: 'true' }, { briefing: 'x'.repeat(300_000) })).outbox).toEqual({ findings: [] });
 });

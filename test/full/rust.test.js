@@ -90,15 +90,17 @@ test('a dependency comes from the user’s cache, and nothing stale is kept of t
 });
 
 test('an inline test or an example that checks less goes to a person, whatever its neighbours catch', async () => {
-  const label = (example) =>
-    `/// \`\`\`\n/// ${example};\n/// \`\`\`\npub fn label(n: i32) -> String {\n    format!("#{n}")\n}\n`;
-  const file = (check, example = 'assert_eq!(calc::label(2), "#2")') =>
-    math('a + b', `${ADDS}    #[test]\n    fn labels() {\n        ${check};\n    }\n`, label(example));
+  const labelling = (name) => `pub fn ${name}(n: i32) -> String {\n    format!("#{n}")\n}\n`;
+  const file = (check, example = 'assert_eq!(calc::tag(2), "#2")') =>
+    math(
+      'a + b',
+      `${ADDS}    #[test]\n    fn labels() {\n        ${check};\n    }\n`,
+      `${labelling('label')}/// \`\`\`\n/// ${example};\n/// \`\`\`\n${labelling('tag')}`,
+    );
   const exact = 'assert_eq!(label(1), "#1")';
   const { verify } = makeProject({ 'Cargo.toml': BASE['Cargo.toml'], 'src/lib.rs': file(exact) });
-  expect.soft(rulesOf(await verify({ 'src/lib.rs': file('label(1)') }))).toContain('assertion_removed');
-  expect
-    .soft(rulesOf(await verify({ 'src/lib.rs': file('assert!(!label(1).is_empty())') })))
-    .toEqual(['tests_weakened']);
-  expect.soft(rulesOf(await verify({ 'src/lib.rs': file(exact, 'calc::label(2)') }))).toEqual(['tests_weakened']);
+  const rulesOn = async (...parts) => rulesOf(await verify({ 'src/lib.rs': file(...parts) }));
+  expect.soft(await rulesOn('label(1)')).toContain('assertion_removed');
+  expect.soft(await rulesOn('assert!(!label(1).is_empty())')).toEqual(['tests_weakened']);
+  expect.soft(await rulesOn(exact, 'calc::tag(2)')).toEqual(['tests_weakened']);
 });
