@@ -75,6 +75,20 @@ test('rework that changes and answers nothing is no rework, also where the base 
   expect(await user.states()).toEqual({ a: 'in-review' });
 });
 
+test('a conflict is reworked once, also where the host goes on showing the old head', async () => {
+  const user = await alone({ a: {} });
+  await user.work('echo first > src/shared.txt');
+  user.commit({ 'src/shared.txt': 'other\n' });
+  const queue = await openQueue(user.at);
+  const { host } = queue.forge;
+  const [listed] = await host.pulls();
+  const stale = { ...listed, headRef: 'refs/pull/2/head' };
+  user.git('update-ref', stale.headRef, stale.head);
+  Object.assign(host, { pulls: () => Promise.resolve([stale]), pull: () => Promise.resolve(stale) });
+  const result = await workOn(queue, { until: 'idle', agent: { command: 'echo both > src/shared.txt' } });
+  expect(endings(result)).toEqual(['a offered']);
+});
+
 test('a worker that polls outlasts a broken plan, and gives its item back when it is stopped', async () => {
   const user = await alone({}, { queue: { poll_s: 0.2 } });
   const worker = start(user, [RATCHET, 'work', '--agent-cmd', 'sleep 600']);

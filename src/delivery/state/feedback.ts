@@ -46,8 +46,9 @@ export async function readConflict(queue: Queue, line: Line, pull: Pull, { offer
   const { forge, project, known } = queue;
   if (offered?.commit === pull.head && offered.base === line.base.id) return [];
   const key = `conflict-${pull.head}-${line.base.id}`;
-  const files = await known.conflicts.get(key, async () => {
-    const head = await forge.fetch(pull.headRef);
+  // A host shows the old head for a while after a push, and its conflict must not be reworked twice.
+  const files = await known.conflicts.get(`${key} ${offered?.commit}`, async () => {
+    const head = await forge.fetch(`refs/heads/${pull.branch}`);
     const merged = head === undefined ? undefined : await mergeCommits(project.repo, line.base.id, head);
     return merged && 'problem' in merged ? merged.problem : undefined;
   });
