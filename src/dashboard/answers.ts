@@ -32,7 +32,7 @@ export function answer(context: Context, view: object, status: ContentfulStatusC
     : context.body(body, status, headers);
 }
 
-export function problemOf(error: unknown): Problem {
+function problemOf(error: unknown): Problem {
   if (error instanceof RatchetError) return { code: error.code, message: error.message, hint: error.hint };
   return { code: 'internal', message: messageOf(error), hint: 'the same command in a terminal may say more' };
 }

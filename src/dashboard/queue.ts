@@ -7,9 +7,10 @@ import { planNameOf } from '../delivery/plans/plan.ts';
 import { openQueue, type Queue } from '../delivery/queue.ts';
 import { observe, type Entry, type Observed } from '../delivery/state/observe.ts';
 import { statusOf, type QueueStatus } from '../delivery/status.ts';
+import { listRefs } from '../git/ref-lists.ts';
 import { loadPolicy } from '../project/policy.ts';
 import type { Project } from '../project/project.ts';
-import { openTree } from '../project/tree-files.ts';
+import { openTree, type TreeFiles } from '../project/tree-files.ts';
 import { optionsOf } from './review.ts';
 import type { Cycle } from './trends.ts';
 
@@ -26,6 +27,9 @@ const REF_PLACES = [
   'refs/ratchet',
   'refs/ratchet/leases/items',
 ];
+
+/** What a local board, or a look at a hosted one, leaves in a clone. */
+const TRACES = ['refs/ratchet/board', 'refs/ratchet/copies'];
 
 export interface QueueView extends Pick<QueueStatus, 'items' | 'branch' | 'next' | 'idle' | 'paused'> {
   /** Otherwise pull requests are decided on their host. */
@@ -50,13 +54,11 @@ export function followQueue(project: Project): () => Promise<Sighting> {
   let open: { tree: string; queue: Queue | undefined } | undefined;
   const look = async (): Promise<Sighting> => {
     const files = await openTree(project.repo, 'HEAD');
-    if (open?.tree !== files.tree) {
-      // A project with no queue is not to have its forge asked, or its token demanded.
-      const { forge, board, queue } = (await loadPolicy(files, project.repo.root)).settings;
-      const isUsed =
-        (forge ?? board ?? queue) !== undefined || [...files.entries.keys()].some((path) => planNameOf(path));
-      open = { tree: files.tree, queue: isUsed ? await openQueue(optionsOf(project)) : undefined };
-    }
+    if (open?.tree !== files.tree || !open.queue)
+      open = {
+        tree: files.tree,
+        queue: (await hasQueue(project, files)) ? await openQueue(optionsOf(project)) : undefined,
+      };
     return open.queue ? sight(open.queue) : NO_QUEUE;
   };
   return async () => {
@@ -72,6 +74,13 @@ export function followQueue(project: Project): () => Promise<Sighting> {
       [next.isSettled, next.dueMs] = [true, systemClock.elapsedMs() + restMs];
     }
   };
+}
+
+/** A project with no queue is not to have its forge asked, or its token demanded. */
+async function hasQueue({ repo }: Project, files: TreeFiles): Promise<boolean> {
+  if ([...files.entries.keys()].some((path) => planNameOf(path))) return true;
+  const { forge, board, queue } = (await loadPolicy(files, repo.root)).settings;
+  return (forge ?? board ?? queue) !== undefined || (await listRefs(repo, TRACES)).length > 0;
 }
 
 async function stampOf({ repo }: Project): Promise<string> {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { text } from 'node:stream/consumers';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { audit, run, status, sync, work } from '../../src/index.ts';
+import { audit, redteam, run, status, sync, work } from '../../src/index.ts';
 import { runLink } from '../../src/search/links.ts';
 import { recordRun, serve } from '../support/dashboard.js';
 import { ADD_TASK, BUGGY, FIXING, SOUND, agentOf, source, testFile, writing } from '../support/maths.js';
@@ -191,6 +191,15 @@ test('shows an item’s evidence and lands it, and its dependant becomes ready',
   expect(repo.git('rev-parse', 'main')).toBe(commit);
   await page.getByRole('link', { name: 'Queue' }).click();
   await sees(HOSTILE, region('Ready'));
+});
+
+test('shows the table that the red team left', async () => {
+  const repo = makeRepo(SOUND);
+  const { page, sees, region } = await visit(await serve(repo));
+  await page.getByRole('link', { name: 'Red team' }).click();
+  await sees('has not been attacked');
+  await redteam({ env: repo.env, stack: 'javascript', only: 'exit on import' });
+  await sees('hard_exit', region('Attacks'));
 });
 
 test('draws only what is in view of 1,000 attempts and 2,000 items', async () => {

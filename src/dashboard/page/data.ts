@@ -6,7 +6,7 @@ import { storedToken } from './token.ts';
 const HIDDEN_POLL_MS = 30_000;
 const REFRESH = 'ratchet-refresh';
 
-export const OFFLINE: Problem = {
+const OFFLINE: Problem = {
   code: 'offline',
   message: 'The dashboard does not answer',
   hint: 'start it again with `ratchet dashboard`, and open the URL that it prints',

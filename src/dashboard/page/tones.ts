@@ -26,7 +26,7 @@ export function toneOf(word: string): Tone {
 }
 
 export function labelOf(word: string): string {
-  return LABELS.get(word) ?? word.replaceAll('-', ' ');
+  return LABELS.get(word) ?? word.replace(/[-_]/g, ' ');
 }
 
 /** Of a run that ended with nothing to land, why it did says more. */

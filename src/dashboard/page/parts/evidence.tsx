@@ -42,9 +42,11 @@ function Step({
     <span class="step" title={reason}>
       <code>{command}</code>
       <span class="faint">{facts.filter(Boolean).join(' · ')}</span>
-      {files.map((file) => (
-        <Kept key={file.sha256} run={run} file={file} />
-      ))}
+      {files
+        .filter(({ bytes }) => bytes > 0)
+        .map((file) => (
+          <Kept key={file.sha256} run={run} file={file} />
+        ))}
     </span>
   );
 }

@@ -4,14 +4,14 @@ import type { VerdictData } from '../../../verify/verdict.ts';
 import type { ReviewView } from '../../review.ts';
 import { count, number } from '../format.ts';
 import { Badge, Capped, Panel } from './basics.tsx';
-import { Evidence } from './evidence.tsx';
+
 import { Icon } from './icon.tsx';
 import { Check, Stages } from './verdict.tsx';
 
 const PROOF_AT_ONCE = 8;
 
 /** What Ratchet itself measured and signed. */
-export function Grounds({ view: { verdict, chain, evidence } }: { readonly view: ReviewView }): VNode {
+export function Grounds({ view: { verdict, chain } }: { readonly view: ReviewView }): VNode {
   return (
     <div class="stack">
       {verdict && (
@@ -24,7 +24,7 @@ export function Grounds({ view: { verdict, chain, evidence } }: { readonly view:
         </Panel>
       )}
       {verdict && <Proof verdict={verdict} />}
-      {evidence && <Evidence {...evidence} />}
+
       {Object.keys(verdict?.metrics ?? {}).length > 0 && <Metrics metrics={verdict?.metrics ?? {}} />}
       {chain && (
         <Panel title="Receipts" aside={<Badge word={chain.intact ? 'intact' : 'broken'} />}>

@@ -7,6 +7,7 @@ import { count, shortCommit } from '../format.ts';
 import { useKeys } from '../keys.ts';
 import { Capped, Empty, Loaded, Notice, Panel } from '../parts/basics.tsx';
 import { Changes, Diff, goToReason } from '../parts/diff.tsx';
+import { Evidence } from '../parts/evidence.tsx';
 import { Grounds } from '../parts/grounds.tsx';
 import { RunHead } from '../parts/run-head.tsx';
 import { AgentWords, ReasonCard, placeOf, reasonsOf } from '../parts/verdict.tsx';
@@ -63,7 +64,7 @@ export function Review({ path, revision, title, children }: ReviewProps): VNode 
 }
 
 function Body({ view, title }: Pick<ReviewProps, 'title'> & { readonly view: ReviewView }): VNode {
-  const { commit, files, verdict, review, summary } = view;
+  const { commit, files, verdict, review, summary, evidence } = view;
   const reasons = reasonsOf(verdict?.findings, review);
   const paths = new Set<string | null>(files.map(({ path }) => path));
   return (
@@ -85,6 +86,7 @@ function Body({ view, title }: Pick<ReviewProps, 'title'> & { readonly view: Rev
             </Capped>
           </Panel>
         )}
+        {evidence && <Evidence {...evidence} />}
         <Panel
           title={title}
           aside={
