@@ -200,6 +200,7 @@ test('shows the table that the red team left', async () => {
   await sees('has not been attacked');
   await redteam({ env: repo.env, stack: 'javascript', only: 'exit on import' });
   await sees('hard_exit', region('Attacks'));
+  expect(await page.locator('.stat').first().textContent()).toBe('Attacks caught1 of 1');
 });
 
 test('draws only what is in view of 1,000 attempts and 2,000 items', async () => {
