@@ -9,7 +9,7 @@ import { makeRepo, writeFiles } from '../support/repos.js';
 const PINNED = '9.14.2';
 const LOCKFILE = `lockfileVersion: '9.0'
 settings: { autoInstallPeers: true, excludeLinksFromLockfile: false }
-importers: { .: {}, packages/a: {} }
+importers: { .: {}, packages/0: {}, packages/a: {} }
 `;
 
 /** A registry that has the pinned pnpm and nothing else. */
@@ -26,13 +26,19 @@ async function serveRegistry() {
   return `http://127.0.0.1:${server.address().port}/`;
 }
 
-test('a pnpm workspace is installed and graded with the version that it pins, beside the user’s read-only store', async () => {
+test('a pnpm workspace is graded with the version that it pins, beside a read-only store, and past a failing package', async () => {
   const { base, fix, doubleFile } = sums(RUNNERS['node:test']);
   const inPackage = (files) =>
     Object.fromEntries(Object.entries(files).map(([path, text]) => [`packages/a/${path}`, text]));
   const script = `echo $npm_config_user_agent | grep -q pnpm/${PINNED} && node --test`;
   const repo = makeRepo({
-    'package.json': JSON.stringify({ packageManager: `pnpm@${PINNED}` }),
+    'package.json': JSON.stringify({
+      packageManager: `pnpm@${PINNED}`,
+      scripts: { test: 'pnpm -r --workspace-concurrency=1 run test' },
+    }),
+    'ratchet.yaml': 'known_failures: packages/0/old.test.js\n',
+    'packages/0/package.json': JSON.stringify({ name: '0', scripts: { test: 'node --test' } }),
+    'packages/0/old.test.js': "require('node:test')('is broken', () => require('node:assert').fail());\n",
     'pnpm-workspace.yaml': 'packages: [packages/*]\n',
     'pnpm-lock.yaml': LOCKFILE,
     ...inPackage({ ...base, 'package.json': JSON.stringify({ name: 'a', scripts: { test: script } }) }),

@@ -17,6 +17,11 @@ export interface Instrumentation {
 
 export const REPORTS_FOLDER = 'reports';
 
+/** Shell patterns for pnpm's arguments. Without one of these flags, `--no-bail` would hide the exit status. */
+const RECURSIVE_TESTS = ['-r ', '--recursive ', '--filter', '-F ']
+  .map((flag) => `*" ${flag}"*"test"[\\ :]*`)
+  .join(' | ');
+
 /**
  * Makes every runner that `script` starts write a report, without changing what the script does. The hooks travel in
  * variables; since scripts often set those same variables, shims first on the PATH put them back.
@@ -44,6 +49,8 @@ export async function instrument(
     python: restore.python,
     python3: restore.python,
     pytest: restore.python,
+    // One package that fails would leave the tests of the others unreported.
+    pnpm: `case " $* " in ${RECURSIVE_TESTS}) set -- --no-bail "$@";; esac`,
     go: `case "$1 $3" in "test "* | "-C test") ${handOver('go')};; esac`,
     cargo: `case "$1" in +*) action=$2;; *) action=$1;; esac; case "$action" in test | t) ${handOver('cargo')};; esac`,
   };
