@@ -12,6 +12,7 @@ import { openProject, type ProjectOptions } from '../project/project.ts';
 import type { SandboxChoice } from '../sandbox/confinement.ts';
 import { offer } from '../search/run.ts';
 import { findRun, readRun } from '../search/store.ts';
+import { isShipping } from './deploy/gate/course.ts';
 import { queueError } from './errors.ts';
 import { PLAN_FOLDER } from './plans/plan.ts';
 import { openQueue, type Queue } from './queue.ts';
@@ -112,6 +113,10 @@ async function underReview<T extends object>(
   decide: (claim: Claim, pull: Pull, recordReview: NonNullable<CodeHost['recordReview']>) => Promise<T>,
 ): Promise<Named & T> {
   const { item, order, state, pull } = standing;
+  if (isShipping(standing, line)) {
+    const hint = `judge it on its thread: ratchet ask --item ${item.id} accept, or reject`;
+    throw queueError('not-in-review', `${order.slug} is merged already`, hint);
+  }
   const recordReview = queue.forge.host.recordReview?.bind(queue.forge.host);
   if (!recordReview) {
     const hint = pull ? `decide on ${pull.url}` : 'decide on its pull request, once it has one';

@@ -49,7 +49,9 @@ export async function changedPaths({ queue }: Claim, from: string, to: string): 
   return (await diffTrees(repo, before.tree, after.tree)).map(({ path }) => path);
 }
 
-export type Prepared = { readonly failure: string } | { readonly shipment: Shipment; readonly note: Note | undefined };
+export type Prepared =
+  | { readonly failure: string; readonly isUnknown: boolean }
+  | { readonly shipment: Shipment; readonly note: Note | undefined };
 
 /** Tests work that is about to be offered as `commit`. A failure keeps it from review. */
 export async function prepareShipment(claim: Claim, result: RunResult, commit: string): Promise<Prepared> {
@@ -57,7 +59,7 @@ export async function prepareShipment(claim: Claim, result: RunResult, commit: s
   const { run } = result;
   const choices = choicesIn(result.notes);
   const { steps, bad, concerns, head } = await examine(claim, result, commit, choices);
-  if (bad) return { failure: describeBad(bad) };
+  if (bad) return { failure: describeBad(bad), isUnknown: bad.step.status === 'unknown' };
   // Some forges count in whole seconds.
   const sinceMs = Math.floor((ledger.working?.sinceMs ?? Date.now()) / 1000) * 1000;
   const offered = { gate: gateOf(line.policy), commit, base: line.base.id, run, sinceMs };

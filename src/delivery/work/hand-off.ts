@@ -52,7 +52,8 @@ export async function handOff(claim: Claim, finished: Finished): Promise<Worked>
   const prepared = await prepareShipment(claim, result, commit);
   if ('failure' in prepared) {
     await writeRefs(owned, [{ ref: workRef(claim), to: commit }]);
-    return giveBack(claim, prepared.failure, result);
+    // No agent can mend a step that cannot start.
+    return (prepared.isUnknown ? holdForPerson : giveBack)(claim, prepared.failure, result);
   }
   const { shipment, note } = prepared;
   const withdrawn = await whyWithdrawn(claim, open);

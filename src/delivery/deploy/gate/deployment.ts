@@ -83,12 +83,14 @@ interface Seen {
   readonly commit: string;
 }
 
-/** `commits` are those that will do, newest first. Only the newest can fail the wait. */
+/** `commits` are those that will do, newest first. Where there are two, a failure may be the other's doing. */
 function waitFor(voyage: Voyage, setting: DeploySetting, commits: () => Promise<string[]> | string[]): Promise<Seen> {
   const look = async (): Promise<Seen> => {
     const all: Seen[] = [];
     for (const commit of await commits()) all.push({ commit, sighting: await sight(voyage, setting, commit) });
-    return all.find(({ sighting }) => sighting === 'present') ?? (all[0] as Seen);
+    const oldest = all.at(-1) as Seen;
+    const otherwise: Seen = all.length === 1 ? oldest : { ...oldest, sighting: 'unknown' };
+    return all.find(({ sighting }) => sighting === 'present') ?? otherwise;
   };
   return pollUntil(
     voyage.claim,
