@@ -40,6 +40,8 @@ type Found = Omit<Claim, 'owned'>;
 interface Named {
   readonly item: number;
   readonly slug: string;
+  /** The decision is on deployed work. It is now on the item's thread, where a worker finds it. */
+  readonly isShipped?: boolean;
 }
 
 /** The item that a name given to `approve` or `reject` stands for. Undefined for a run outside the queue. */
@@ -69,7 +71,8 @@ export async function approveItem(options: ApproveItemOptions): Promise<Named & 
     refuseOtherCommit(last.head, options.commit);
     const landing = { branch: found.line.branch, landed: found.line.base.id };
     const run = ledger.offered?.run ?? '';
-    return { item: item.id, slug: order.slug, run, commit: last.head, decision: 'approved', ...landing };
+    const isShipped = await decideShipped(found, 'accept');
+    return { item: item.id, slug: order.slug, isShipped, run, commit: last.head, decision: 'approved', ...landing };
   }
   return underReview(found, options, async (claim, pull, recordReview) => {
     const { line, owned } = claim;
@@ -89,7 +92,11 @@ export async function approveItem(options: ApproveItemOptions): Promise<Named & 
 export async function rejectItem(
   options: ItemOptions & { readonly reason: string },
 ): Promise<Named & Omit<Decided, 'run'>> {
-  return underReview(await listedAs(options), options, async (claim, pull, recordReview) => {
+  const found = await listedAs(options);
+  const { item, order, pull: merged } = found;
+  if (merged && (await decideShipped(found, 'reject', options.reason)))
+    return { item: item.id, slug: order.slug, isShipped: true, commit: merged.head, decision: 'rejected' };
+  return underReview(found, options, async (claim, pull, recordReview) => {
     const run = await ownRunOf(claim, pull);
     if (run) await reject({ ...options, run });
     await recordReview(pull.id, { decision: 'changes-requested', body: options.reason, commit: pull.head });
@@ -107,16 +114,24 @@ export async function retryItem(options: ItemOptions & { readonly answer?: strin
   return { item: item.id, slug: order.slug };
 }
 
+/** Under `gate: after-deploy` a decision is a comment, on any board. False where the item is not at that gate. */
+async function decideShipped(found: Found, verb: 'accept' | 'reject', reason = ''): Promise<boolean> {
+  const { queue, line, item, order, state, ledger } = found;
+  if (!isShipping(found, line)) return false;
+  const { isTested, undo } = ledger.shipment ?? {};
+  const isAsked = verb === 'reject' ? !undo : (isTested && !undo) || state === 'needs-human';
+  if (!isAsked)
+    throw queueError('item-busy', `${order.slug} is being ${undo ? 'reverted' : 'deployed'}`, 'see `ratchet status`');
+  await queue.forge.board.addComment(item.id, `@ratchet ${verb} ${reason}`.trim());
+  return true;
+}
+
 async function underReview<T extends object>(
   { queue, line, ...standing }: Found,
   options: ItemOptions,
   decide: (claim: Claim, pull: Pull, recordReview: NonNullable<CodeHost['recordReview']>) => Promise<T>,
 ): Promise<Named & T> {
   const { item, order, state, pull } = standing;
-  if (isShipping(standing, line)) {
-    const hint = `judge it on its thread: ratchet ask --item ${item.id} accept, or reject`;
-    throw queueError('not-in-review', `${order.slug} is merged already`, hint);
-  }
   const recordReview = queue.forge.host.recordReview?.bind(queue.forge.host);
   if (!recordReview) {
     const hint = pull ? `decide on ${pull.url}` : 'decide on its pull request, once it has one';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { audit, evidenceFile, evidenceOf } from '../../src/index.ts';
+import { approveItem, audit, evidenceFile, evidenceOf, rejectItem } from '../../src/index.ts';
 import { startRatchet } from '../support/cli.js';
 import { serve } from '../support/deploy.js';
 import { WRITES, agent, alone, leaving } from '../support/queue.js';
@@ -53,7 +53,7 @@ describe('gate: after-deploy', () => {
     ]);
     expect(await audit(user.at)).toMatchObject({ intact: true });
 
-    await user.say('@ratchet accept');
+    await approveItem({ ...user.at, item: '1' });
     await user.work(WRITES, { item: '1' });
     expect(await user.states()).toEqual({ one: 'done', two: 'in-review', three: 'ready' });
     expect((await user.board.item(1)).state).toBe('closed');
@@ -86,7 +86,7 @@ describe('gate: after-deploy', () => {
     const user = await shipping({ one: {}, two: {} });
     await user.work();
     user.commit({ 'src/two.txt': 'a person’s words\n' });
-    await user.say('@ratchet reject it is wrong', 1);
+    await rejectItem({ ...user.at, item: '1', reason: 'it is wrong' });
     await user.say('@ratchet reject so is this', 2);
     await user.work();
     expect(user.files()).toEqual(['shared.txt', 'two.txt']);

@@ -18,6 +18,9 @@ export default async function approveCommand(
   });
   const { commit, landed, branch } = result;
   const how = landed === commit ? '' : `, which has moved on and is now at ${landed.slice(0, 12)}`;
-  report(context, result, () => `Landed ${commit?.slice(0, 12)} on ${branch}${how}.`);
+  const isShipped = 'isShipped' in result && result.isShipped;
+  report(context, result, () =>
+    isShipped ? 'Accepted. `ratchet work` closes the item.' : `Landed ${commit?.slice(0, 12)} on ${branch}${how}.`,
+  );
   return EXIT.ok;
 }

@@ -10,7 +10,11 @@ export default async function rejectCommand(
   const item = await itemNamed(context, name);
   if (item) {
     const result = await rejectItem({ ...context, ...item, reason });
-    report(context, result, () => `Asked for changes to #${result.item}. \`ratchet work\` takes that first.`);
+    report(context, result, () =>
+      result.isShipped
+        ? `Rejected #${result.item}. \`ratchet work\` reverts it.`
+        : `Asked for changes to #${result.item}. \`ratchet work\` takes that first.`,
+    );
     return EXIT.ok;
   }
   const result = await reject({ ...context, run: name, reason });
