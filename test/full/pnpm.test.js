@@ -3,13 +3,13 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { inTools } from '../../scripts/install.mjs';
-import { RUNNERS, gist, sums, verdictOn } from '../runners/projects.js';
+import { RUNNERS, gist, source, sums, verdictOn } from '../runners/projects.js';
 import { makeRepo, writeFiles } from '../support/repos.js';
 
 const PINNED = '9.14.2';
 const LOCKFILE = `lockfileVersion: '9.0'
 settings: { autoInstallPeers: true, excludeLinksFromLockfile: false }
-importers: { .: {}, packages/0: {}, packages/a: {} }
+importers: { .: {}, packages/0: {}, packages/a: { dependencies: { old: { specifier: 'workspace:*', version: 'link:../0' } } } }
 `;
 
 /** A registry that has the pinned pnpm and nothing else. */
@@ -34,14 +34,17 @@ test('a pnpm workspace is graded with the version that it pins, beside a read-on
   const repo = makeRepo({
     'package.json': JSON.stringify({
       packageManager: `pnpm@${PINNED}`,
-      scripts: { test: 'pnpm -r --workspace-concurrency=1 run test' },
+      scripts: { test: 'pnpm -r run test' },
     }),
     'ratchet.yaml': 'known_failures: packages/0/old.test.js\n',
-    'packages/0/package.json': JSON.stringify({ name: '0', scripts: { test: 'node --test' } }),
+    'packages/0/package.json': JSON.stringify({ name: 'old', version: '1.0.0', scripts: { test: 'node --test' } }),
     'packages/0/old.test.js': "require('node:test')('is broken', () => require('node:assert').fail());\n",
     'pnpm-workspace.yaml': 'packages: [packages/*]\n',
     'pnpm-lock.yaml': LOCKFILE,
-    ...inPackage({ ...base, 'package.json': JSON.stringify({ name: 'a', scripts: { test: script } }) }),
+    ...inPackage({
+      ...base,
+      'package.json': JSON.stringify({ name: 'a', dependencies: { old: 'workspace:*' }, scripts: { test: script } }),
+    }),
   });
   writeFiles(repo.home, { '.local/share/pnpm/store/v10/.keep': '' });
   const env = {
@@ -52,4 +55,6 @@ test('a pnpm workspace is graded with the version that it pins, beside a read-on
     outcome: 'green',
     proof: [`packages/a/${doubleFile}::doubles`],
   });
+  const broken = { 'src/sums.js': source('n').replace('a + b', 'a - b') };
+  expect(gist(await verdictOn(repo, inPackage(broken), { env })).outcome).toBe('regressed');
 });

@@ -50,7 +50,7 @@ export async function instrument(
     python3: restore.python,
     pytest: restore.python,
     // One package that fails would leave the tests of the others unreported.
-    pnpm: `case " $* " in ${RECURSIVE_TESTS}) set -- --no-bail "$@";; esac`,
+    pnpm: `IFS=' '; case " $* " in ${RECURSIVE_TESTS}) set -- --no-bail "$@";; esac`,
     go: `case "$1 $3" in "test "* | "-C test") ${handOver('go')};; esac`,
     cargo: `case "$1" in +*) action=$2;; *) action=$1;; esac; case "$action" in test | t) ${handOver('cargo')};; esac`,
   };
