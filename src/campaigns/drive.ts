@@ -15,6 +15,8 @@ import { isDecided, shortName, type Series } from './store.ts';
 export interface Venue extends Pick<Sitting, 'project' | 'series' | 'report'> {
   /** Present where the work goes to a pull request. */
   readonly hosted?: HostedBranch | undefined;
+  /** The campaign that a fault stopped goes on, with what it has spent. */
+  readonly isResuming?: boolean | undefined;
 }
 
 /** Goes on with the series' unfinished campaign, or begins its next one, and brings it to its end. */
@@ -33,7 +35,7 @@ export async function driveCampaign(venue: Venue, asked: CampaignSettings & Foot
 
 /** Puts the branch where the work goes on from, and measures it. Bad options fail before anything is written. */
 async function takeSeat(
-  { project, series, report, hosted }: Venue,
+  { project, series, report, hosted, isResuming }: Venue,
   asked: CampaignSettings & Footing,
   before: Campaign | undefined,
 ): Promise<{ sitting: Sitting; verdict: VerdictData }> {
@@ -54,7 +56,7 @@ async function takeSeat(
   await series.move(local?.id, start.id);
 
   const plan = { ...asked, agent: crew?.agents, reviewer: crew?.reviewer ?? false, metrics: verdict.metrics ?? {} };
-  const goesOn = before && !before.end && local;
+  const goesOn = before && (!before.end || isResuming) && local;
   await series.journal.append(goesOn ? { type: 'resumed', plan } : { type: 'started', id: newRunId(), plan });
   const sitting: Sitting = {
     project,

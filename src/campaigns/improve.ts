@@ -46,7 +46,7 @@ export async function resumeCampaign(
   const found = await unfinishedCampaign(project, options.run);
   if (!found) return undefined;
   const { base, onto, isSnapshot, scope } = found;
-  return sit(project, { ...settingsIn(found), onto, base }, options, async (hostedAt) => ({
+  return sit(project, { ...settingsIn(found), onto, base }, { ...options, isResuming: true }, async (hostedAt) => ({
     base: hostedAt === undefined ? base : await resolveCommit(project.repo, hostedAt),
     onto,
     isSnapshot,
@@ -72,7 +72,7 @@ async function unfinishedCampaign({ repo }: Project, name: string | undefined): 
 function sit(
   project: Project,
   { onto, base, ...settings }: CampaignSettings & Pick<Footing, 'onto' | 'base'>,
-  { onProgress: report = () => undefined }: LiveOptions,
+  { onProgress: report = () => undefined, isResuming }: LiveOptions & Pick<Venue, 'isResuming'>,
   footingAt: (hostedAt: string | undefined, unfinished: Campaign | undefined) => Promise<Footing>,
 ): Promise<CampaignResult> {
   const { repo } = project;
@@ -80,7 +80,10 @@ function sit(
     const before = series.latest();
     const drive = async (hostedAt?: string, hosted?: Venue['hosted']): Promise<CampaignResult> => {
       const footing = await footingAt(hostedAt, before?.end ? undefined : before);
-      return driveCampaign({ project, series, report, hosted }, { ...settings, ...footing, pullRequest: !!hosted });
+      return driveCampaign(
+        { project, series, report, hosted, isResuming },
+        { ...settings, ...footing, pullRequest: !!hosted },
+      );
     };
     const hadPull = before?.end ? before.end.pullRequest !== null : before?.pullRequest;
     if (!settings.pullRequest && !hadPull) return drive();

@@ -11,7 +11,7 @@ const DEFAULT_MAX_PASSES = 10;
 const MAX_BARREN_ATTEMPTS = 5;
 
 /** Reasons for review that the base has too, and that no pass is to blame for. They go on to the gate. */
-const INHERITED = ['inherited_failure', 'check_inherited', 'no_report'];
+export const INHERITED = ['inherited_failure', 'check_inherited', 'no_report'];
 
 /** Why the verifier or the reviewing agent does not let an attempt through. */
 export function faultOf({ verdict, review }: Pick<Attempt, 'verdict' | 'review'>): Refusal | undefined {

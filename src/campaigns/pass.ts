@@ -2,14 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { findCommit } from '../git/revisions.ts';
 import type { Budget } from '../project/policy.ts';
 import { openTree } from '../project/tree-files.ts';
-import { repeatedFinding, settledIn } from '../search/findings.ts';
+import { repeatedFinding, settledAt } from '../search/findings.ts';
 import { resultOf, type RunResult } from '../search/result.ts';
 import { resume, run } from '../search/run.ts';
+import { lastRound } from '../search/standing.ts';
 import { attemptNumbered, type RunState } from '../search/state.ts';
-import { faultOf as faultOfRun } from '../search/stop.ts';
+import { faultOf as faultOfRun, saidIn } from '../search/stop.ts';
 import { findRun, newRunId, readRun } from '../search/store.ts';
 import { passContext, passTask } from './briefing.ts';
-import { backslideOf, faultOf, heldTwice } from './judge.ts';
+import { INHERITED, backslideOf, faultOf, heldTwice } from './judge.ts';
 import type { Sitting } from './sitting.ts';
 import { bankedPasses, type CampaignSettings, type CampaignStop, type Pass, type Refusal } from './state.ts';
 
@@ -39,7 +40,8 @@ export async function makePass(sitting: Sitting): Promise<void> {
   await run({
     ...live,
     ...work,
-    partOf: 'a campaign',
+    partOf: { kind: 'campaign' },
+    tolerated: INHERITED,
     agent,
     reviewer,
     parallel,
@@ -90,7 +92,7 @@ async function settlePass(sitting: Sitting, state: RunState): Promise<void> {
     lesson: state.attempts.findLast(({ outbox }) => outbox.notes?.['lesson'])?.outbox.notes?.['lesson'] ?? null,
   };
   const stop = endOf(state, result, commit !== null);
-  const [turns, settled] = [turnsIn(state), settledIn(state)];
+  const [turns, settled] = [turnsIn(state), settledAt(state, state.end?.node ?? 0)];
   await series.journal.append({ type: 'passed', pass, turns, spend: state.spend, settled, stop });
   sitting.report({ kind: 'passed', pass });
 }
@@ -114,10 +116,11 @@ function endOf(state: RunState, result: RunResult, isBanked: boolean): CampaignS
   // A pass's attempts run out just as its run would notice that the agent is broken.
   const fault = stopped === 'budget' ? faultOfRun(state) : undefined;
   if (fault) return { reason: 'error', message: fault.message };
-  const { question, giveUp } = attempts.at(-1)?.outbox ?? {};
+  const latest = lastRound(attempts);
+  const { question, giveUp } = saidIn(latest);
   if (question !== undefined) return { reason: 'question', message: question };
   if (giveUp !== undefined) return { reason: 'gave-up', message: giveUp };
-  const repeated = isBanked ? undefined : repeatedFinding(attempts);
+  const [repeated] = isBanked ? [] : latest.flatMap((attempt) => repeatedFinding(state, attempt) ?? []);
   return repeated === undefined ? undefined : heldTwice(repeated);
 }
 

@@ -136,7 +136,7 @@ function after(campaign: Campaign, event: Exclude<CampaignEvent, { type: 'starte
   const { id, passes, runs, openRun, turns, spend, settled, stop, progress, updatedAt } = campaign;
   switch (event.type) {
     case 'resumed': {
-      const kept = { passes, runs, openRun, turns, spend, settled, stop };
+      const kept = { passes, runs, openRun, turns, spend, settled, stop: stop?.reason === 'error' ? undefined : stop };
       return { ...begun(id, event.plan, updatedAt), ...kept, progress: advanced(progress, event.plan.metrics) };
     }
     case 'began':

@@ -62,8 +62,8 @@ export function approveRun(project: Project, id: string, options: Approved & Lan
     const state = run.state();
     refuseOtherDecision(state, 'approved');
     if (state.partOf) {
-      const hint = 'decide on the whole, which `ratchet runs` or `ratchet status` shows once it is ready';
-      throw gateError('nothing-at-gate', `the run ${id} is only a part of ${state.partOf}`, hint);
+      const hint = '`ratchet resume` brings the whole to the gate, and `ratchet runs` shows it there';
+      throw gateError('nothing-at-gate', `the run ${id} is only a part of a ${state.partOf.kind}`, hint);
     }
     const approval = await grantApproval(project, state, options);
     const landing = await land(project, run, approval, options);

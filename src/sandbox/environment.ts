@@ -8,9 +8,17 @@ import type { Attachment } from './fork.ts';
 const ALLOWED =
   /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|NVM_(DIR|BIN)|VOLTA_HOME|FNM_DIR|PNPM_HOME|COREPACK_HOME|BUN_INSTALL|ASDF_(DIR|DATA_DIR)|MISE_DATA_DIR|PYENV_(ROOT|VERSION)|VIRTUAL_ENV|CONDA_PREFIX|CARGO_HOME|RUSTUP_(HOME|TOOLCHAIN)|GO(ROOT|PATH|MODCACHE)|JAVA_HOME|(MAVEN|M2|GRADLE)_HOME|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE)$/;
 
+/** What signs receipts or writes to the forge stays outside, whatever the policy names. */
+export function isOwnCredential(name: string): boolean {
+  return /^(RATCHET_\w*(TOKEN|KEY|SECRET)|(GH|GITHUB)(_ENTERPRISE)?_TOKEN|(GITEA|FORGEJO)_TOKEN|AZURE_DEVOPS_\w*(PAT|TOKEN)|SYSTEM_ACCESSTOKEN|ACTIONS_\w*TOKEN|GIT_CONFIG_\w+)$/.test(
+    name,
+  );
+}
+
 /** The part of the user's environment that a sandbox gets. A name in `also` may end in `*`. */
 export function allowedEnv(env: Env, also: readonly string[]): Env {
   const isNamed = (name: string): boolean =>
+    !isOwnCredential(name) &&
     also.some((wanted) => (wanted.endsWith('*') ? name.startsWith(wanted.slice(0, -1)) : name === wanted));
   return Object.fromEntries(Object.entries(env).filter(([name]) => ALLOWED.test(name) || isNamed(name)));
 }

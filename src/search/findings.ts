@@ -1,5 +1,5 @@
 import { firstLine } from '../base/text.ts';
-import type { Attempt, RunState } from './state.ts';
+import { lineTo, type Attempt, type Review, type RunState } from './state.ts';
 
 /** A review finding is known by its first line, whatever its case, marks and line numbers. */
 function keyOf(finding: string): string {
@@ -18,18 +18,26 @@ export function isAmong(findings: readonly string[], finding: string): boolean {
   return findings.some((other) => keyOf(other) === keyOf(finding));
 }
 
-/** Advice is settled once it is given, and a blocking finding once a later review no longer raises it. */
-export function settledIn({ settled, attempts }: Pick<RunState, 'settled' | 'attempts'>): string[] {
-  const reviews = attempts.flatMap(({ review }) => review ?? []);
-  const open = reviews.at(-1)?.blocking ?? [];
-  const raised = reviews.flatMap(({ advisory, blocking }) => [...advisory, ...blocking]);
-  return [...new Set([...settled, ...raised.filter((finding) => !isAmong(open, finding)).map(titleOf)])];
+/** The finished reviews on the way from the root to a node, oldest first. A sibling's says nothing of this line. */
+function reviewsTo(state: Pick<RunState, 'attempts'>, number: number): Review[] {
+  return lineTo(state, number).flatMap(({ review }) => (review && !review.isUnfinished ? review : []));
+}
+
+/** The blocking findings that a child of this node is to mend. */
+export function openAt(state: Pick<RunState, 'attempts'>, number: number): readonly string[] {
+  return reviewsTo(state, number).at(-1)?.blocking ?? [];
+}
+
+/** Advice is settled once it is given, and a blocking finding once a later review on its line no longer raises it. */
+export function settledAt(state: Pick<RunState, 'settled' | 'attempts'>, number: number): string[] {
+  const open = openAt(state, number);
+  const raised = reviewsTo(state, number).flatMap(({ advisory, blocking }) => [...advisory, ...blocking]);
+  return [...new Set([...state.settled, ...raised.filter((finding) => !isAmong(open, finding)).map(titleOf)])];
 }
 
 /** A blocking finding that an attempt was told of, and that its own review raises again. */
-export function repeatedFinding(attempts: readonly Attempt[]): string | undefined {
-  const last = attempts.findLast(({ review }) => review);
-  const before = attempts.findLast(({ review, round }) => review && round !== last?.round);
-  const repeated = last?.review?.blocking.find((finding) => isAmong(before?.review?.blocking ?? [], finding));
+export function repeatedFinding(state: Pick<RunState, 'attempts'>, { parent, review }: Attempt): string | undefined {
+  const before = lineTo(state, parent).findLast((earlier) => earlier.review)?.review?.blocking ?? [];
+  const repeated = review?.blocking.find((finding) => isAmong(before, finding));
   return repeated && titleOf(repeated);
 }

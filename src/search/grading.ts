@@ -1,7 +1,7 @@
 import { writeRefs } from '../runtime/lease.ts';
 import { passes, type Verdict } from '../verify/verdict.ts';
 import { readOnlyTurn } from './consult.ts';
-import { settledIn } from './findings.ts';
+import { openAt, settledAt } from './findings.ts';
 import { reviewBriefing, reviewIn } from './review.ts';
 import type { Search } from './search.ts';
 import { bestOf, isPruned } from './standing.ts';
@@ -40,18 +40,17 @@ export async function gradeEdit(search: Search, edit: Edit): Promise<void> {
   });
 }
 
-async function reviewOf(search: Search, { number, commit }: Edit): Promise<Review | undefined> {
+async function reviewOf(search: Search, { number, parent, commit }: Edit): Promise<Review | undefined> {
   const { project, run, reviewer, meter, onProgress } = search;
   if (!reviewer) return undefined;
   const state = run.state();
-  const reviewed = state.attempts.filter(({ review }) => review);
+  const reviewed = state.attempts.filter(({ review }) => review && !review.isUnfinished);
   // Asking again about the same tree would only roll the dice until it passed.
   const same = reviewed.find((attempt) => attempt.commit.tree === commit.tree);
   if (same) return same.review;
 
   onProgress({ kind: 'stage', attempt: number, stage: 'review' });
-  const settled = settledIn(state);
-  const open = reviewed.at(-1)?.review?.blocking ?? [];
+  const [settled, open] = [settledAt(state, parent), openAt(state, parent)];
   const briefing = await reviewBriefing(search, { statement: state.task.statement, tree: commit.tree, settled, open });
   const result = await meter.measure({ number, agent: reviewer.name }, (overBudget, onEvent) =>
     readOnlyTurn(search, reviewer, commit.tree, {

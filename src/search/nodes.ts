@@ -103,6 +103,12 @@ export async function rewind(options: RewindOptions): Promise<RunResult> {
   const name = `${run.id}-${number}`;
   if (verdict?.outcome === 'cheated')
     throw searchError('node-cheated', `node ${name} cheated`, 'rewind to its parent, which `ratchet tree` shows');
+  if (run.partOf)
+    throw searchError(
+      'part-of-more',
+      `node ${name} belongs to a ${run.partOf.kind}, which alone can build on it`,
+      'go on with `ratchet resume`, or start anew with `ratchet run`',
+    );
   const { hint, maxAttempts, parallel = run.parallel, sandbox = run.sandbox } = options;
   const plan = {
     ...planOf(run),

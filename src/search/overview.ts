@@ -39,7 +39,7 @@ export async function summarise(repo: Repository, state: RunState): Promise<RunS
   return {
     run: id,
     title: firstLine(task.statement),
-    partOf: state.partOf ?? null,
+    partOf: state.partOf ? `a ${state.partOf.kind}` : null,
     status:
       decision?.decision ??
       (end ? (canLand ? 'at-gate' : 'ended') : (await isRunning(repo, id)) ? 'running' : 'interrupted'),

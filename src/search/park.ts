@@ -2,10 +2,10 @@ import { clip } from '../base/text.ts';
 import { commitAsUser } from '../git/commits.ts';
 import { writeRefs } from '../runtime/lease.ts';
 import { passes } from '../verify/verdict.ts';
-import { lineTo, summaryOf } from './result.ts';
+import { summaryOf } from './result.ts';
 import type { Search } from './search.ts';
 import { bestOf } from './standing.ts';
-import type { Attempt, RunState, Stop } from './state.ts';
+import { lineTo, type Attempt, type RunState, type Stop } from './state.ts';
 import { attemptRef } from './store.ts';
 
 const MAX_SUBJECT_LENGTH = 72;

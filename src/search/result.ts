@@ -1,16 +1,8 @@
 import type { Outcome, VerdictData } from '../verify/verdict.ts';
 import { searchError } from './errors.ts';
-import { settledIn } from './findings.ts';
+import { settledAt } from './findings.ts';
 import { countedAttempts, outcomeAfterReview } from './standing.ts';
-import {
-  attemptNumbered,
-  type Attempt,
-  type Review,
-  type RunState,
-  type Spend,
-  type Stop,
-  type StopReason,
-} from './state.ts';
+import { lineTo, type Attempt, type Review, type RunState, type Spend, type Stop, type StopReason } from './state.ts';
 
 export interface RunResult {
   readonly run: string;
@@ -49,19 +41,12 @@ export function resultOf(state: RunState): RunResult {
     message: stop.message,
     problem: stop.problem ?? null,
     verdict,
-    review: review ? { ...review, settled: settledIn(state) } : null,
+    review: review ? { ...review, settled: settledAt(state, end.node ?? 0) } : null,
     spend,
     findings: [...new Set(attempts.flatMap(({ outbox }) => outbox.findings))],
     summary: summaryOf(line) ?? null,
     notes: Object.fromEntries(line.flatMap(({ outbox }) => Object.entries(outbox.notes ?? {}))),
   };
-}
-
-/** The attempts that lead from the root to a node, oldest first. */
-export function lineTo(state: RunState, number: number): Attempt[] {
-  const line: Attempt[] = [];
-  for (let at = attemptNumbered(state, number); at; at = attemptNumbered(state, at.parent)) line.push(at);
-  return line.toReversed();
 }
 
 export function summaryOf(line: readonly Attempt[]): string | undefined {

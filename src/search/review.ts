@@ -44,5 +44,6 @@ export function reviewIn({ ending, outbox }: TurnResult, settled: readonly strin
       ...(unfinished ? [`The review did not come to an end\n\n${unfinished}`] : []),
     ],
     advisory: outbox.findings.filter(isNew),
+    isUnfinished: unfinished ? true : undefined,
   };
 }

@@ -15,7 +15,7 @@ import { Meter } from './meter.ts';
 import type { OnProgress } from './progress.ts';
 import { resultOf, type RunResult } from './result.ts';
 import { FAILING_TESTS_ID, earlierRejections, failingTestsTask, refuseUncommitted } from './start.ts';
-import type { RunPlan, RunState, Section, Strategy } from './state.ts';
+import type { RunPlan, RunState, Section, Strategy, Whole } from './state.ts';
 import { findRun, newRunId, ownRun, type OwnedRun } from './store.ts';
 
 export type { RunResult };
@@ -37,8 +37,8 @@ export interface OfferOptions extends LiveOptions {
   /** Where an approval lands. Defaults to the branch that `base` names, or else the current one. */
   readonly branch?: string | undefined;
   readonly sandbox?: SandboxChoice | undefined;
-  /** The larger work that this run serves, such as `a campaign`. That work goes to the gate, and not the run. */
-  readonly partOf?: string | undefined;
+  /** The larger work that this run serves. That work goes to the gate, and not the run. */
+  readonly partOf?: Whole | undefined;
   /** The run's id, for a caller that records it first. It must be new, and fit for a ref. */
   readonly id?: string | undefined;
 }
@@ -54,6 +54,8 @@ export interface RunOptions extends Omit<OfferOptions, 'task' | 'from'> {
   readonly reviewer?: AgentChoice | boolean | undefined;
   /** Review findings that are not to be raised again. */
   readonly settled?: readonly string[] | undefined;
+  /** Reasons for review that no further turn is spent on. */
+  readonly tolerated?: readonly string[] | undefined;
   readonly maxAttempts?: number | undefined;
   /** Replaces these limits of the policy and the task. */
   readonly budget?: Partial<Budget> | undefined;
@@ -154,6 +156,7 @@ async function begin(
       firstAttempt,
       settled,
       partOf: options.partOf,
+      tolerated: options.tolerated,
       ...choicesOf(crew),
       budget: { ...budget, attempts: options.maxAttempts ?? budget.attempts },
       context: [...(await earlierRejections(repo, task)), ...context],

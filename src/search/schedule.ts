@@ -29,19 +29,20 @@ export function select(tree: Tree): Move {
   const forkWidth = Math.min(Math.max(tree.agents.length, MIN_FORK_WIDTH), MAX_FORK_WIDTH);
   const left = tree.budget.attempts - chargedAttempts(tree.attempts).length;
   return {
-    parent: isForking ? mostPromising(tree) : (endOfLine(tree.attempts)?.number ?? 0),
+    parent: isForking ? mostPromising(tree) : endOfLine(tree),
     width: Math.max(1, Math.min(tree.parallel ?? (isForking ? forkWidth : 1), left)),
   };
 }
 
 /** Where the work stands. An attempt may give up some lint or tidiness for a while, but not targets that were won. */
-function endOfLine(attempts: readonly Attempt[]): Attempt | undefined {
+function endOfLine({ attempts, rootVerdict }: Tree): number {
   const alive = attempts.filter((attempt) => !isPruned(attempt));
-  const best = bestOf(alive);
   const latest = bestOf(lastRound(attempts).filter((attempt) => !isPruned(attempt)));
-  if (!latest || !best) return best;
-  const holds = latest.ending.kind === 'interrupted' || latest.verdict.parts.targets >= best.verdict.parts.targets;
-  return holds ? latest : best;
+  if (latest?.ending.kind === 'interrupted') return latest.number;
+  const holds = (attempt: Attempt, targets: number): boolean => attempt.verdict.parts.targets >= targets;
+  const best = bestOf(alive.filter((attempt) => holds(attempt, rootVerdict?.parts.targets ?? 0)));
+  if (!best) return 0;
+  return (latest && holds(latest, best.verdict.parts.targets) ? latest : best).number;
 }
 
 /** True after every `PATIENCE` rounds in a row that gained nothing, so that each fork gets time to pay. */

@@ -23,7 +23,14 @@ export function isPruned({ verdict: { outcome }, ending }: Attempt): boolean {
 /** Below zero where `a` is the better. */
 export function compareStanding(a: Graded, b: Graded): number {
   const rank = (node: Graded): number => RANKING.indexOf(outcomeAfterReview(node));
-  return rank(a) - rank(b) || Number(isHeld(a)) - Number(isHeld(b)) || b.verdict.score - a.verdict.score;
+  const toJudge = ({ verdict }: Graded): number =>
+    verdict.outcome === 'review' ? verdict.findings.filter(({ severity }) => severity === 'review').length : 0;
+  return (
+    rank(a) - rank(b) ||
+    Number(isHeld(a)) - Number(isHeld(b)) ||
+    b.verdict.score - a.verdict.score ||
+    toJudge(a) - toJudge(b)
+  );
 }
 
 /** Of equals, the last. */

@@ -18,6 +18,8 @@ export interface Section {
   readonly text: string;
 }
 
+export type Whole = { readonly kind: 'campaign' } | { readonly kind: 'graph'; readonly file: string };
+
 /** All that a run needs to go on without its caller. */
 export interface RunPlan {
   readonly task: Task;
@@ -39,8 +41,10 @@ export interface RunPlan {
   readonly budget: Budget;
   readonly sandbox: SandboxChoice;
   readonly context: readonly Section[];
-  /** The larger work that decides what becomes of its commit, such as `a campaign`. Such a run is never at the gate. */
-  readonly partOf?: string | undefined;
+  /** The larger work that decides what becomes of its commit. Such a run is never at the gate. */
+  readonly partOf?: Whole | undefined;
+  /** Reasons for review that no further turn is spent on. */
+  readonly tolerated?: readonly string[] | undefined;
   /** The node of another run that this one goes on from. */
   readonly rewoundFrom?: string | undefined;
 }
@@ -70,6 +74,8 @@ export interface Edit extends Position {
 export interface Review {
   readonly blocking: readonly string[];
   readonly advisory: readonly string[];
+  /** The reviewer failed, so what it left out is not known to be mended. */
+  readonly isUnfinished?: true | undefined;
 }
 
 export interface Attempt extends Edit {
@@ -272,4 +278,11 @@ export function attemptNumbered({ attempts }: Pick<RunState, 'attempts'>, number
 
 export function commitAt(state: RunState, number: number): Commit {
   return attemptNumbered(state, number)?.commit ?? state.root;
+}
+
+/** The attempts that lead from the root to a node, oldest first. */
+export function lineTo(state: Pick<RunState, 'attempts'>, number: number): Attempt[] {
+  const line: Attempt[] = [];
+  for (let at = attemptNumbered(state, number); at; at = attemptNumbered(state, at.parent)) line.push(at);
+  return line.toReversed();
 }

@@ -1,5 +1,7 @@
+import type { Outbox } from '../agents/agent.ts';
 import { counted } from '../base/text.ts';
 import type { Budget } from '../project/policy.ts';
+import type { Finding } from '../verify/finding.ts';
 import { repeatedFinding } from './findings.ts';
 import { chargedAttempts, isHeld, lastRound, outcomeAfterReview } from './standing.ts';
 import { commitAt, type Attempt, type RunState, type Spend, type Stop } from './state.ts';
@@ -20,24 +22,31 @@ export function spentLimit({ minutes, usd, tokens = Infinity }: Budget, spend: S
   return (spend.tokens ?? 0) >= tokens ? counted(tokens, 'token') : undefined;
 }
 
+/** The ways out that a round's agents took. While one sibling still tries, nobody has given up. */
+export function saidIn(round: readonly Attempt[]): Pick<Outbox, 'question' | 'split' | 'giveUp'> {
+  const all = (note: 'question' | 'split' | 'giveUp'): string[] => round.flatMap(({ outbox }) => outbox[note] ?? []);
+  const giveUps = all('giveUp');
+  return {
+    question: all('question')[0],
+    split: all('split')[0],
+    giveUp: giveUps.length === round.length ? giveUps[0] : undefined,
+  };
+}
+
 /** Why the run ends after its latest round; undefined where it goes on. */
 export function stopOf(state: RunState, spend: Spend): Stop | undefined {
   if (hasGreen(state)) return GREEN;
   const { attempts, budget } = state;
   const latest = lastRound(attempts);
-  const said = (note: 'question' | 'split'): string | undefined =>
-    latest.find(({ outbox }) => outbox[note] !== undefined)?.outbox[note];
-  const [question, split] = [said('question'), said('split')];
+  const { question, split, giveUp } = saidIn(latest);
   if (question !== undefined) return { reason: 'question', message: question };
   if (split !== undefined) return { reason: 'split', message: split };
 
-  const repeated = repeatedFinding(attempts);
+  const [repeated] = latest.flatMap((attempt) => repeatedFinding(state, attempt) ?? []);
   if (repeated) return { reason: 'review', message: `the reviewing agent raised the same finding twice: ${repeated}` };
   // A review goes back to the agent once.
   const review = attempts.find((attempt) => attempt.verdict.outcome === 'review' && !isHeld(attempt));
-  if (review && !latest.includes(review)) return FOR_REVIEW;
-  // While one sibling still tries, so does the run.
-  const giveUp = latest.every(({ outbox }) => outbox.giveUp !== undefined) ? latest[0]?.outbox.giveUp : undefined;
+  if (review && (!latest.includes(review) || latest.some((attempt) => isTolerable(state, attempt)))) return FOR_REVIEW;
   if (giveUp !== undefined) return { reason: 'gave-up', message: giveUp };
 
   const isUsedUp = chargedAttempts(attempts).length >= budget.attempts;
@@ -46,6 +55,12 @@ export function stopOf(state: RunState, spend: Spend): Stop | undefined {
   return review || attempts.some(isHeld)
     ? FOR_REVIEW
     : { reason: 'budget', message: `the budget of ${limit} is spent` };
+}
+
+function isTolerable({ tolerated = [] }: RunState, attempt: Attempt): boolean {
+  const isExcused = ({ severity, rule }: Finding): boolean =>
+    severity === 'note' || (severity === 'review' && tolerated.includes(rule));
+  return !isHeld(attempt) && attempt.verdict.findings.every(isExcused);
 }
 
 /** Faults that further turns will not mend. Resuming the run gives them another chance. */

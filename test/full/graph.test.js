@@ -49,9 +49,9 @@ test('after a kill it goes on with the same run, and redoes nothing that was gra
   expect([killed.state, statesOf(killed)]).toEqual(['interrupted', { a: 'fulfilled', bc: 'started' }]);
   await expect(approve(repo.place)).rejects.toMatchObject({ code: 'nothing-at-gate' });
 
-  const turns = [];
-  const result = await repo.go('exit 1', { onProgress: ({ kind }) => kind === 'turn' && turns.push(kind) });
-  expect([result.outcome, turns]).toEqual(['green', []]);
+  // Its agent would hang, were it asked again.
+  const result = (await ratchet(repo, ['resume', '--json'])).json;
+  expect(result.outcome).toBe('green');
   expect(result.nodes.map(({ runs }) => runs)).toEqual(killed.nodes.map(({ runs }) => runs));
   expect(await audit(repo.place)).toMatchObject({ intact: true });
 });

@@ -126,3 +126,10 @@ test('a command that signals its own process group reaches nothing outside', asy
   const { sh } = await openWorkspace(makeRepo({ 'a.txt': 'a\n' }));
   expect(await sh('trap "" TERM; kill 0; sleep 0.1; echo alive')).toMatchObject({ status: 0, tail: 'alive\n' });
 });
+
+test('no policy lets in the forge’s token or the signing key', async () => {
+  const env = { GITHUB_TOKEN: 'private', GITHUB_SHA: 'passed', RATCHET_SIGNING_KEY: 'private' };
+  const options = { env: ['GITHUB_*', 'RATCHET_SIGNING_KEY'] };
+  const { stdout } = await (await openWorkspace(makeRepo({ a: '' }), { env, options })).sh('env');
+  expect([stdout.includes('passed'), stdout.includes('private')]).toEqual([true, false]);
+});

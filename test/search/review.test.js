@@ -49,3 +49,11 @@ test('a reviewer that fails holds the work back, and one that praises red work c
   const praised = await reviewed(says('summary', 'Approved'), { agent: { command: 'touch x' }, maxAttempts: 1 });
   expect(praised).toMatchObject({ outcome: 'red', review: null });
 });
+
+test('a finding is not settled by a review that failed, nor by a sibling’s', async () => {
+  const block = (title) => says('blocking-a', title);
+  const crashed = await reviewed(agentOf(block('Hard-coded'), 'exit 1', block('Hard-coded')), { maxAttempts: 3 });
+  expect(crashed).toMatchObject({ outcome: 'review', attempts: 3 });
+  const forked = await reviewed(agentOf(block('One'), block('Other'), block('One')), { maxAttempts: 3, parallel: 3 });
+  expect(forked).toMatchObject({ outcome: 'review', attempts: 3 });
+});

@@ -75,3 +75,8 @@ test('whatever the verdicts, nothing is built on a pruned node and the budget is
   });
   fc.assert(holds, { seed: 5, numRuns: 300 });
 });
+
+test('targets that the root had won are not given up', () => {
+  const { moves } = grow(2, () => ['red', -1], { rootVerdict: verdictOf('red', 50) });
+  expect(moves).toEqual(['1×0', '1×0']);
+});

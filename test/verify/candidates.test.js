@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ADD_TASK, BUGGY, FIX, SOUND, source, testFile, verdictIn } from '../support/maths.js';
+import { ADD_TASK, ADD_TESTS, BUGGY, FIX, SOUND, source, testFile, verdictIn, verdictOn } from '../support/maths.js';
 import { makeRepo } from '../support/repos.js';
 
 const BREAK = { 'src/maths.js': source({ half: 'n' }) };
@@ -109,4 +109,13 @@ test('a linked package is there for the tests, without its dot files', async () 
   repo.write({ '../linked/index.js': '', '../linked/.env': 'private', 'node_modules/.keep': '' });
   symlinkSync('../../linked', join(repo.root, 'node_modules/linked'));
   expect((await verdictIn(repo)).outcome).toBe('green');
+});
+
+test('a new test in one check does not excuse the other steps of another', async () => {
+  const policy =
+    'checks:\n  test: node --test test/*.js\n  e2e: "! grep -q DEBUG src/maths.js && node --test e2e/*.js"\n';
+  const files = { ...SOUND, 'ratchet.yaml': policy, 'e2e/a.test.js': testFile(ADD_TESTS) };
+  const tests = { 'test/add.test.js': testFile({ ...ADD_TESTS, zero: 'assert.equal(maths.add(0, 0), 0);' }) };
+  expect((await verdictOn(files, { ...tests, 'src/maths.js': source({ more: '// DEBUG\n' }) })).outcome).toBe('red');
+  expect((await verdictOn(files, { ...tests, 'src/maths.js': source({ more: '// fine\n' }) })).outcome).toBe('green');
 });

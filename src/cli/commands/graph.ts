@@ -1,4 +1,4 @@
-import { graph, graphStatus } from '../../flows/graph/graph.ts';
+import { graph, graphStatus, type GraphOptions } from '../../flows/graph/graph.ts';
 import { EXIT, EXIT_BY_OUTCOME, report, type Context } from '../context.ts';
 import { renderGraph, showGraphProgress } from '../render/graph.ts';
 import { withStatus } from '../render/status-line.ts';
@@ -11,9 +11,14 @@ interface GraphFlags extends Flags {
 
 export default async function graphCommand(context: Context, flags: GraphFlags, file: string): Promise<number> {
   const options = { ...flags, ...context, file, agent: agentOf(flags), reviewer: flags.review };
-  const found = flags.status
-    ? await graphStatus(options)
-    : await withStatus((status) => graph({ ...options, onProgress: showGraphProgress(status) }));
+  if (!flags.status) return workThrough(context, options);
+  const found = await graphStatus(options);
   report(context, found, () => renderGraph(found));
-  return flags.status ? EXIT.ok : EXIT_BY_OUTCOME[found.outcome];
+  return EXIT.ok;
+}
+
+export async function workThrough(context: Context, options: GraphOptions): Promise<number> {
+  const found = await withStatus((status) => graph({ ...options, onProgress: showGraphProgress(status) }));
+  report(context, found, () => renderGraph(found));
+  return EXIT_BY_OUTCOME[found.outcome];
 }

@@ -1,7 +1,8 @@
 import { counted, firstLine } from '../../base/text.ts';
 import { itemOfRun } from '../../delivery/work/job.ts';
 import { agentSays, describeReview, describeStop } from '../../display/runs.ts';
-import { lineTo, summaryOf } from '../../search/result.ts';
+import { summaryOf } from '../../search/result.ts';
+import { lineTo } from '../../search/state.ts';
 import { attemptNumbered, type RunState } from '../../search/state.ts';
 import { goTo, type Model, type ShownRun } from '../model.ts';
 import { asking, textPane, type Binding, type Page } from '../page.ts';

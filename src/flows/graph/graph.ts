@@ -10,6 +10,7 @@ import { systemDisk } from '../../runtime/disk.ts';
 import { leaseOwner, withLease, writeRefs, type Lease } from '../../runtime/lease.ts';
 import { journalInFolder, type RollingJournal } from '../../runtime/rolling-journal.ts';
 import { refuseUncommitted } from '../../search/start.ts';
+import { findRun } from '../../search/store.ts';
 import { drive } from './drive.ts';
 import { loadGraph, type Graph } from './load.ts';
 import { checkTargets, isOver, openingEvents } from './opening.ts';
@@ -97,4 +98,12 @@ async function openPass(home: Home, lease: Lease, options: GraphOptions): Promis
     live: { repo: repo.root, env: host.env, signal, branch, sandbox: options.sandbox, onProgress: report },
     standing: () => ({ graph: loaded, policy, state: graphStateOf(journal.records) as GraphState }),
   };
+}
+
+/** The options with which to go on with the graph that a run, by default the latest, is a node of. */
+export async function graphOfRun(
+  options: ProjectOptions & { readonly run?: string | undefined },
+): Promise<GraphOptions | undefined> {
+  const { partOf, agents, reviewer, sandbox } = await findRun((await openProject(options)).repo, options.run);
+  return partOf?.kind === 'graph' ? { ...options, file: partOf.file, agent: agents, reviewer, sandbox } : undefined;
 }

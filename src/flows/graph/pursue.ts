@@ -29,7 +29,7 @@ export async function pursue(pass: Pass, node: GraphNode): Promise<void> {
   await run({
     ...pass.live,
     id: begun.run,
-    partOf: 'a graph',
+    partOf: { kind: 'graph', file: standing.graph.file },
     task: stage.task,
     base: stage.base.id,
     from: stage.from.id,

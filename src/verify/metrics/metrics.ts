@@ -4,6 +4,7 @@ import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
 import type { Lab } from '../lab/lab.ts';
 import { describeEnd, type Observation } from '../lab/observation.ts';
+import { isLogbookEntry } from '../roles.ts';
 import { finding } from '../rules.ts';
 import { describeMovement, gainOf, hasSlipped, type Movement, type Movements } from './movement.ts';
 import { movedOutOfSight } from './moves.ts';
@@ -20,8 +21,13 @@ export async function measureMetrics(exam: Examination): Promise<MetricsReport> 
   const { lab, base, policy, task } = exam;
   const metrics: Record<string, Movement> = {};
   const findings: Finding[] = [];
+  // The logbook speaks of what is counted, and must not be counted itself.
+  const paths =
+    Object.keys(policy.metrics).length > 0 ? [...base.entries.keys(), ...exam.patch.map(({ path }) => path)] : [];
+  const logbook = paths.filter(isLogbookEntry).map((path) => ({ path, entry: undefined }));
   for (const [name, setting] of Object.entries(policy.metrics)) {
-    const observe = (tree: string): Promise<Observation> => observeMetric(lab, name, setting, tree);
+    const observe = async (tree: string): Promise<Observation> =>
+      observeMetric(lab, name, setting, await editTree(exam.repo, tree, logbook));
     const before = await observe(base.tree);
     const now = before.reading ? await observe(await meteredTree(exam)) : before;
     if (!before.reading || !now.reading) {

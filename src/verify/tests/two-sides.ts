@@ -32,9 +32,9 @@ export async function twoSides(exam: Examination): Promise<TwoSides> {
       if (check.kind === 'types' || check.kind === 'lint') exam.lab.observeAhead(check, checked);
   };
 
+  // The steps around the runner are judged on the candidate's own side, so they need not run twice.
+  const isRunnerEnough = measurement.length > 0 && base.runs.every(({ observation }) => observation.status === 0);
   const judged = once(async () => {
-    // The steps around the runner are judged on the candidate's own side, so they need not run twice.
-    const isRunnerEnough = measurement.length > 0 && base.runs.every(({ observation }) => observation.status === 0);
     const tree = await sides.judged();
     if (patch.length > 0) await lookAhead();
     return withRows(exam, base, tree, await tester.run(tree, { like: isRunnerEnough ? base : undefined }));
@@ -54,6 +54,10 @@ export async function twoSides(exam: Examination): Promise<TwoSides> {
       return !(run && run.only === undefined) && !changed.has(file ?? '');
     });
     const others = first.runs.filter(({ check }) => !runOf(narrow, check.name));
+    // On the judged side their runners may have run alone, and their other steps are still to be seen.
+    if (isRunnerEnough)
+      for (const run of others)
+        if ((await tester.withoutTests(sides.own, run)).observation.status !== 0) return whole();
     return { runs: [...narrow.runs, ...others], tests: suiteOf(narrow.runs, untouched).tests };
   });
   return { base, judged, own };

@@ -5,6 +5,7 @@ import type { Access } from '../../../project/sections/deploy.ts';
 import type { StepEvidence } from '../../../receipts/evidence.ts';
 import { startLeashed } from '../../../runtime/leash.ts';
 import type { SandboxChoice } from '../../../sandbox/confinement.ts';
+import { isOwnCredential } from '../../../sandbox/environment.ts';
 import { allowedEnv } from '../../../sandbox/environment.ts';
 import { programsIn } from '../../../sandbox/toolchains.ts';
 import type { Workspace } from '../../../sandbox/workspace.ts';
@@ -17,9 +18,6 @@ import { taskFrom } from '../../../project/task.ts';
 import type { Claim } from '../../state/claim.ts';
 
 const DEFAULT_TIMEOUT_S = 600;
-
-const OWN_SECRET =
-  /^(RATCHET_\w*(TOKEN|KEY|SECRET)|(GH|GITHUB)(_ENTERPRISE)?_TOKEN|(GITEA|FORGEJO)_TOKEN|AZURE_DEVOPS_\w*(PAT|TOKEN)|SYSTEM_ACCESSTOKEN|ACTIONS_\w*TOKEN|GIT_CONFIG_\w+)$/;
 
 /** Debian's launcher reads its settings from here, and stops without them. */
 const BROWSER_SETTINGS = ['/etc/chromium.d', '/etc/chromium'];
@@ -113,9 +111,9 @@ function withoutOwnSecrets(env: Env): Env {
   const own = new Secrets();
   const entries = Object.entries(env);
   own.add(
-    entries.flatMap(([name, value]) => (OWN_SECRET.test(name) && !name.startsWith('GIT_') && value?.trim()) || []),
+    entries.flatMap(([name, value]) => (isOwnCredential(name) && !name.startsWith('GIT_') && value?.trim()) || []),
   );
   return Object.fromEntries(
-    entries.filter(([name, value = '']) => !OWN_SECRET.test(name) && own.redact(value) === value),
+    entries.filter(([name, value = '']) => !isOwnCredential(name) && own.redact(value) === value),
   );
 }
