@@ -42,7 +42,8 @@ export function backslideOf(
 
 /** Why the campaign makes no further pass; undefined where it does. */
 export function stopOf(campaign: Campaign, { budget }: Policy): CampaignStop | undefined {
-  const { passes, metric = '', target, progress, maxPasses = DEFAULT_MAX_PASSES } = campaign;
+  const { metric = '', target, progress, maxPasses = DEFAULT_MAX_PASSES } = campaign;
+  const passes = campaign.passes.filter(({ isCutShort }) => !isCutShort);
   const now = progress[metric];
   if (now && target !== undefined && gainOf({ ...now, base: target }) >= 0)
     return { reason: 'target', message: `${metric} is ${now.candidate}, and the target is ${target}` };

@@ -93,7 +93,14 @@ async function settlePass(sitting: Sitting, state: RunState): Promise<void> {
   };
   const stop = endOf(state, result, commit !== null);
   const [turns, settled] = [turnsIn(state), settledAt(state, state.end?.node ?? 0)];
-  await series.journal.append({ type: 'passed', pass, turns, spend: state.spend, settled, stop });
+  await series.journal.append({
+    type: 'passed',
+    pass: { ...pass, isCutShort: stop?.reason === 'error' && !commit },
+    turns,
+    spend: state.spend,
+    settled,
+    stop,
+  });
   sitting.report({ kind: 'passed', pass });
 }
 

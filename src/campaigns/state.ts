@@ -48,6 +48,8 @@ export interface Pass {
   /** The banked commit, or null. */
   readonly commit: string | null;
   readonly attempts: number;
+  /** A fault ended it, so it counts towards no limit but the budget. */
+  readonly isCutShort?: boolean;
   /** Why each failed attempt failed, and last of all why the pass was not banked. */
   readonly refusals: readonly Refusal[];
   /** Empty unless it was banked. */

@@ -1,3 +1,4 @@
+import { RatchetError } from '../base/errors.ts';
 import { openForge } from '../forges/open.ts';
 import type { Comment, Forge } from '../forges/ports.ts';
 import { resolveCommit, type Commit } from '../git/revisions.ts';
@@ -31,6 +32,8 @@ export interface Line {
   readonly policy: Policy;
   readonly rules: QueuePolicy;
   readonly orders: readonly Order[];
+  /** Why there are no orders. One bad plan must not keep rejected work from being reverted. */
+  readonly planFault?: RatchetError | undefined;
 }
 
 /** A project's queue. It holds no state: only what spares a process from reading the same thing twice. */
@@ -77,9 +80,13 @@ export async function readLine({ project: { repo }, forge, known }: Queue): Prom
   return known.lines.get(`${branch} ${id}`, async () => {
     const base = await resolveCommit(repo, id);
     const files = await openTree(repo, base.tree);
-    const [policy, plans] = await Promise.all([loadPolicy(files, repo.root), readPlans(files)]);
-    const orders = plans.map((plan) => orderOf(plan, forge.board.maxBodyLength));
-    return { branch, base, files, policy, rules: rulesOf(policy), orders };
+    const [policy, plans] = await Promise.all([
+      loadPolicy(files, repo.root),
+      readPlans(files).catch((error: unknown) => (error instanceof RatchetError ? error : Promise.reject(error))),
+    ]);
+    const line = { branch, base, files, policy, rules: rulesOf(policy) };
+    if (plans instanceof RatchetError) return { ...line, orders: [], planFault: plans };
+    return { ...line, orders: plans.map((plan) => orderOf(plan, forge.board.maxBodyLength)) };
   });
 }
 

@@ -57,7 +57,10 @@ export async function itemNamed(
     const item = itemOfRun(id);
     return item === undefined ? undefined : { item, run: id };
   } catch (error) {
-    const mayBePlan = name !== undefined && !/^\d{8}-\d{6}/.test(name) && existsSync(join(repo.root, PLAN_FOLDER));
+    const mayBePlan =
+      name !== undefined &&
+      !/^\d{8}-\d{6}/.test(name) &&
+      (/^(item-\d|\d+$)/.test(name) || existsSync(join(repo.root, PLAN_FOLDER)));
     if (!mayBePlan || !hasErrorCode(error, 'unknown-run')) throw error;
     return { item: name };
   }
@@ -122,7 +125,7 @@ async function decideShipped(found: Found, verb: 'accept' | 'reject', reason = '
   const isAsked = verb === 'reject' ? !undo : (isTested && !undo) || state === 'needs-human';
   if (!isAsked)
     throw queueError('item-busy', `${order.slug} is being ${undo ? 'reverted' : 'deployed'}`, 'see `ratchet status`');
-  await queue.forge.board.addComment(item.id, `@ratchet ${verb} ${reason}`.trim());
+  await queue.forge.board.addComment(item.id, `@ratchet ${verb}${reason && `: ${reason}`}`);
   return true;
 }
 

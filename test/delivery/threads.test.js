@@ -10,7 +10,7 @@ import { whyTooBig } from '../../src/delivery/threads/size.ts';
 import { threadOf } from '../../src/delivery/threads/thread.ts';
 import { approveItem, ask, backtest } from '../../src/index.ts';
 import { publicLine } from '../../src/receipts/keys.ts';
-import { alone, leaving } from '../support/queue.js';
+import { alone, leaving, plans } from '../support/queue.js';
 
 const newKey = () => generateKeyPairSync('ed25519').privateKey;
 const WORKS = `cat >> src/briefings.txt; ${leaving('summary', 'The filter dropped every row.')}`;
@@ -38,6 +38,9 @@ describe('a command', () => {
     ['\r\n @Ratchet, could you please REFINE: the ask', 'refine', 'the ask'],
     ['@ratchet **reject** - wrong colour', 'reject', 'wrong colour'],
     ['@ratchet LGTM!', 'accept', ''],
+    ['@ratchet accept this, thanks', 'accept', 'this, thanks'],
+    ['@ratchet accept: looks right', 'accept', 'looks right'],
+    ['@ratchet accept uppercase too', 'implement', 'accept uppercase too'],
     ['@ratchet designer names are cut off', 'implement', 'designer names are cut off'],
     ['@ratchet reject-on-empty is ignored', 'implement', 'reject-on-empty is ignored'],
     ['@ratchet <!-- accept --> fix it', 'implement', 'fix it'],
@@ -150,7 +153,7 @@ test('a result under an unknown key is reported once, and the work is not done a
   expect(await user.marked('unknown-key')).toMatchObject([{ body: expect.stringContaining(publicLine(key)) }]);
 });
 
-test('a question is the result, and the next comment its answer; a rejection closes the pull request', async () => {
+test('a question is the result, and the next comment its answer; a rejection closes the pull request and drops its code', async () => {
   const user = await commanded('fix it');
   await user.work(leaving('question', 'Which export?'));
   expect([await user.state(), await user.last()]).toEqual(['needs-human', expect.stringContaining('Which export?')]);
@@ -160,6 +163,10 @@ test('a question is the result, and the next comment its answer; a rejection clo
   await user.say('reject');
   expect((await user.work(NEVER)).worked).toEqual([]);
   expect([await user.state(), (await (await user.forge()).host.pull(pull.id)).state]).toEqual(['draft', 'closed']);
+
+  await user.say('add good.txt instead');
+  const [{ pull: next }] = (await user.work('touch src/good.txt')).worked;
+  expect(user.git('diff', '--name-only', 'HEAD', next.commit)).toBe('src/good.txt');
 });
 
 test('refine ends in a document, and no code', async () => {
@@ -212,4 +219,19 @@ test('the size rule counts words and criteria, but not a pasted log', () => {
     undefined,
   ]);
   expect(whyTooBig(rule, texts[0], ['epic', 'size:small'])).toBeUndefined();
+});
+
+test('an old retry does not undo a later rejection, and a bad plan keeps no command waiting', async () => {
+  const user = await alone({ one: {} });
+  await user.work();
+  for (const text of ['retry', 'reject']) await ask({ ...user.at, item: 1, text });
+  expect((await user.work(NEVER)).worked).toEqual([]);
+  expect(await user.states()).toEqual({ one: 'needs-human' });
+
+  user.write(plans({ one: {}, two: { blocked_by: 'nothing' } }));
+  user.git('add', '.');
+  user.git('commit', '-qm', 'Plan');
+  await ask({ ...user.at, text: 'retry failed uploads three times' });
+  await expect(user.work(WORKS)).rejects.toMatchObject({ code: 'plan-unknown-blocker' });
+  expect(await (await user.forge()).host.pulls()).toMatchObject([{ state: 'closed' }, { state: 'open' }]);
 });

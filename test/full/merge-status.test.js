@@ -132,7 +132,7 @@ test('a reviewing agent’s status counts its blocking findings, and leaves the 
   const pull = await openPull('work', DOCS);
   const reviewed = async (command) => (await postStatus(at(repo, { pull: 1, review: { command } }))).posted.review;
   const blocks = 'grep -q +Maths && echo "Too short" > $RATCHET_OUTBOX/blocking-a.md';
-  expect(await reviewed(blocks)).toMatchObject({ state: 'failure', description: '1 blocking finding' });
+  expect(await reviewed(blocks)).toMatchObject({ state: 'failure', description: '1 blocking finding; Too short' });
   expect((await api('person', 'GET', '/issues/1/comments')).at(-1).body).toContain('Blocking: Too short');
   expect(await reviewed('no-such-agent')).toMatchObject({ state: 'failure' });
   expect(await reviewed('true')).toMatchObject({ name: 'ratchet/verify/review', state: 'success' });

@@ -61,7 +61,9 @@ export async function prepareShipment(claim: Claim, result: RunResult, commit: s
   const { steps, bad, concerns, head } = await examine(claim, result, commit, choices);
   if (bad) return { failure: describeBad(bad), isUnknown: bad.step.status === 'unknown' };
   // Some forges count in whole seconds.
-  const sinceMs = Math.floor((ledger.working?.sinceMs ?? Date.now()) / 1000) * 1000;
+  const begunMs = Math.floor((ledger.working?.sinceMs ?? Date.now()) / 1000) * 1000;
+  // A rejection of the pull request outlasts its rework.
+  const sinceMs = (claim.pull?.state === 'open' ? ledger.shipment?.sinceMs : undefined) ?? begunMs;
   const offered = { gate: gateOf(line.policy), commit, base: line.base.id, run, sinceMs };
   const shipment: Shipment = { ...offered, choices, steps, concerns, heard: [], effects: [] };
   const urls = await attachFiles(claim, run, steps);

@@ -24,7 +24,9 @@ export interface Shipment {
   readonly heard: readonly string[];
   readonly effects: readonly EffectEvent[];
   /** A merge that failed, and is not tried again until the facts change or time has passed. */
-  readonly stall?: { readonly facts: string; readonly reason: string; readonly untilMs: number } | undefined;
+  readonly stall?:
+    | { readonly facts: string; readonly reason: string; readonly times: number; readonly untilMs: number }
+    | undefined;
   /** The commit that is being deployed, or is live. A revert starts this afresh. */
   readonly deployment?: Deployment | undefined;
   readonly isTested?: boolean | undefined;

@@ -12,6 +12,7 @@ import { loadPolicy } from '../../project/policy.ts';
 import { openProject, type Project, type ProjectOptions } from '../../project/project.ts';
 import { taskFrom } from '../../project/task.ts';
 import { openTree } from '../../project/tree-files.ts';
+import { titleOf } from '../../search/findings.ts';
 import type { Site } from '../../search/seat.ts';
 import { passes, type Verdict } from '../../verify/verdict.ts';
 import { openVerifier } from '../../verify/verifier.ts';
@@ -89,7 +90,7 @@ async function postReview(
       end(
         {
           state: blocking.length > 0 ? 'failure' : 'success',
-          description: counted(blocking.length, 'blocking finding'),
+          description: [counted(blocking.length, 'blocking finding'), ...blocking.map(titleOf)].join('; '),
         },
         [...blocking.map((text) => `Blocking: ${text}`), ...advisory].join('\n\n'),
       ),

@@ -35,7 +35,7 @@ export async function withClaim<T>(
   const locks = next === 'build' ? order.locks : [];
   return withLocks(queue, line, locks.toSorted(), () =>
     ifFree(queue, line, itemLease(order), async (owned) => {
-      const seen = await observe(queue, { isHasty: true, own: order.key });
+      const seen = await observe(queue, { isHasty: true, own: order.key, despitePlans: true });
       const observed = (await terms.complete?.(seen)) ?? seen;
       const now = assess(observed, observed.line.rules, Date.now()).find((other) => other.order.key === order.key);
       if (!now || !isListed(now) || !terms.holds(now)) return undefined;

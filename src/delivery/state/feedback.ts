@@ -56,17 +56,26 @@ export async function readConflict(queue: Queue, line: Line, pull: Pull, { offer
 }
 
 /** The comments on an item that send it back to work. */
-export async function readRetries(queue: Queue, { id }: Item): Promise<Request[]> {
-  const retries = (await queue.forge.board.comments(id)).flatMap(({ id: comment, author, body }): Request[] => {
-    const said = parseCommand(body);
-    return said?.verb === 'retry' ? [{ key: `retry-${comment}`, kind: 'retry', author, text: said.text }] : [];
-  });
+export async function readRetries(queue: Queue, { id }: Item, sinceMs: number): Promise<Request[]> {
+  const [comments, self] = await Promise.all([queue.forge.board.comments(id), queue.forge.board.self()]);
+  // What was said before a hold is no answer to it.
+  const held = comments.findLastIndex(
+    ({ author, body }) => author === self && /^(hold-|result )/.test(markerOf(body) ?? ''),
+  );
+  const retries = comments
+    .slice(held + 1)
+    .filter(({ createdMs }) => createdMs >= sinceMs)
+    .flatMap(({ id: comment, author, body }): Request[] => {
+      const said = parseCommand(body);
+      return said?.verb === 'retry' ? [{ key: `retry-${comment}`, kind: 'retry', author, text: said.text }] : [];
+    });
   return byWriters(queue, 'board', retries);
 }
 
 /** Where Ratchet's own check died or could not tell, no edit would mend it. */
 function blamesTheWork({ name, state, description }: Status): boolean {
-  const isUngraded = name.startsWith(MERGE_STATUS) && !/^(cheated|broken|regressed|red):/.test(description);
+  const isUngraded =
+    name.startsWith(MERGE_STATUS) && !/^((cheated|broken|regressed|red):|\d+ blocking)/.test(description);
   return state === 'failure' && !isUngraded;
 }
 

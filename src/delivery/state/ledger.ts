@@ -100,6 +100,8 @@ export interface Ledger {
   readonly told?: { readonly digest: string; readonly isFinal: boolean } | undefined;
   /** A command's id for each result that answered it. The thread says whether those still stand. */
   readonly results?: readonly string[] | undefined;
+  /** The rejection after which the kept work was last dropped. */
+  readonly dropped?: string | undefined;
   /** The command whose work an agent found too big. */
   readonly splitAt?: string | undefined;
 }

@@ -47,6 +47,8 @@ export interface Look {
   readonly isHasty?: boolean;
   /** The key of the order whose lease the caller holds. It is seen as free, and read in full. */
   readonly own?: string;
+  /** Goes on where the plans cannot be read, with what needs none of them. */
+  readonly despitePlans?: boolean;
 }
 
 export function itemLease({ key }: Pick<Order, 'key'>): string {
@@ -62,6 +64,7 @@ export async function observe(queue: Queue, look: Look = {}): Promise<Observed> 
   const leases = await readLeases(queue);
   const [items, pulls] = await Promise.all([board.items({ exact: look.exact }), host.pulls()]);
   const line = await readLine(queue);
+  if (line.planFault && !look.despitePlans) throw line.planFault;
   const roster = (leases.get(SYNC_LEASE)?.data as Roster | undefined) ?? BLANK_ROSTER;
   const itemOf = await itemsByKey(queue, roster, items);
   const pullsOf = new Map<string, Pull[]>();
@@ -130,7 +133,9 @@ async function requestsOn(
   const isOpen = pull?.state === 'open';
   const lists = await Promise.all([
     ledger.hold || pull?.state === 'closed'
-      ? recent(`item ${item.id} ${item.updatedMs}`, () => readRetries(queue, item))
+      ? recent(`item ${item.id} ${item.updatedMs}`, () =>
+          readRetries(queue, item, (pull?.state === 'closed' && pull.closedMs) || 0),
+        )
       : [],
     isOpen ? recent(`pull ${pull.id} ${pull.updatedMs} ${pull.head}`, () => readFeedback(queue, pull)) : [],
     isOpen ? readConflict(queue, line, pull, ledger) : [],

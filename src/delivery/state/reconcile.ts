@@ -27,7 +27,10 @@ export type Action =
 
 /** All that is to be done, from facts alone. Once it is done, the same facts ask for nothing. */
 export function reconcile(observed: Observed, policy: QueuePolicy, nowMs: number): Action[] {
-  const standings = assess(observed, policy, nowMs);
+  const needsNoPlan = ({ order, leg }: Standing): boolean => order.mention !== undefined || leg !== undefined;
+  const standings = assess(observed, policy, nowMs).filter(
+    (standing) => !observed.line.planFault || needsNoPlan(standing),
+  );
   const listed = standings.filter(isListed);
   const settling = listed.filter(({ next }) => next === 'finish' || next === 'hold' || next === 'answer');
   const shipping = listed.filter(({ leg }) => leg !== undefined).toSorted((a, b) => urgencyOf(a) - urgencyOf(b));

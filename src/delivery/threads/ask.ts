@@ -24,11 +24,15 @@ export async function ask(options: AskOptions): Promise<Asked> {
   const { board } = (await openQueue(options)).forge;
   const body = parseCommand(options.text) ? options.text.trim() : `@ratchet ${options.text.trim()}`;
   const { verb = 'implement', text = '' } = parseCommand(body) ?? {};
-  if (options.item === undefined && (text === '' || ['accept', 'reject', 'retry', 'rework'].includes(verb)))
+  if (options.item === undefined && (text === '' || ['accept', 'reject', 'rework'].includes(verb)))
     throw queueError('unknown-item', `"${verb}" needs an item`, 'name it with --item, or begin with "implement"');
   const item =
     options.item === undefined
-      ? await board.createItem({ title: firstLine(text, MAX_TITLE_LENGTH), body: '', labels: [] })
+      ? await board.createItem({
+          title: firstLine(verb === 'retry' ? `retry ${text}` : text, MAX_TITLE_LENGTH),
+          body: '',
+          labels: [],
+        })
       : await board.item(options.item);
   if (item?.state !== 'open')
     throw queueError('unknown-item', `there is no open item ${options.item}`, '`ratchet status` lists them');

@@ -19,6 +19,8 @@ const VERBS: Readonly<Record<Verb, RegExp>> = {
 const MENTION = /^@ratchet(?![\w/-])[\s,:;.!–—-]*/i;
 const COURTESY = /^((please|pls|(can|could|would) you)[\s,]+)*/i;
 
+const APPROVED = /^(it|this|that|(the|this) (design|change|version|work)|thanks|thank you)?\s*($|[^\w\s])/i;
+
 export interface Said {
   readonly verb: Verb;
   /** What follows the verb, or the mention where there is none. */
@@ -32,7 +34,11 @@ export function parseCommand(body: string): Said | undefined {
   const words = shown.replace(MENTION, '').replace(COURTESY, '');
   const [lead = '', first = ''] = /^[*_`/]*([a-z]+)[*_`]*(?:$|[\s,:;.!–—]+(?:- )?)/i.exec(words) ?? [];
   const verb = (Object.keys(VERBS) as Verb[]).find((name) => VERBS[name].test(first.toLowerCase()));
-  return verb ? { verb, text: words.slice(lead.length) } : { verb: 'implement', text: words };
+  const text = words.slice(lead.length);
+  // "Accept uppercase too" is a request, and must not pass for an approval.
+  const isRequest =
+    verb === 'accept' && first.toLowerCase() !== 'lgtm' && /^\S*[a-z*_`] +$/i.test(lead) && !APPROVED.test(text);
+  return verb && !isRequest ? { verb, text } : { verb: 'implement', text: words };
 }
 
 export function asksForCode({ verb }: Pick<Said, 'verb'>): boolean {

@@ -47,6 +47,10 @@ export async function subjectsOf(
     maxAgeMs: ({ id }) => (own !== undefined && id === itemFor(own) ? 0 : around.maxAgeMs),
   });
   const ledgerOf = (key: string): Ledger => ledgers.get(key) ?? BLANK_LEDGER;
+  // What a deployment has answered is no command for later work.
+  const decided = new Set(
+    [...ledgers].flatMap(([key, { shipment }]) => (shipment?.heard ?? []).map((id) => `${itemFor(key)} ${id}`)),
+  );
   const chapterIn = (key: string, item: Item | undefined, pull: Pull | undefined, sinceMs = 0): Chapter | undefined => {
     const thread = item && threads.get(item.id);
     const facts = {
@@ -56,7 +60,9 @@ export async function subjectsOf(
       rule: sizeRuleOf(line.policy),
       splitAt: ledgerOf(key).splitAt,
     };
-    return thread && chapterOf(thread, { item, ...facts });
+    if (!thread) return undefined;
+    const commands = thread.commands.filter(({ id }) => !decided.has(`${item.id} ${id}`));
+    return chapterOf({ ...thread, commands }, { item, ...facts });
   };
 
   const plans = orders.map((order): Subject => {

@@ -56,7 +56,10 @@ export function threadOf(item: Item, comments: readonly Comment[], { writers, se
     if (marker !== undefined && isInsider(author)) markers.push(marker);
     if (marker !== undefined || !writers.has(author)) continue;
     const command = parseCommand(body);
-    if (command) said.push({ ...command, id, author, createdMs, position });
+    // Before Ratchet has said anything there is nothing to retry, and the word is part of a request.
+    const isRequest = command?.verb === 'retry' && command.text !== '' && markers.length === 0;
+    const meant = isRequest ? ({ verb: 'implement', text: `retry ${command.text}` } as const) : command;
+    if (meant) said.push({ ...meant, id, author, createdMs, position });
     talk.push({ author, text: visible(body) });
   }
   const placed = [...results.values()];

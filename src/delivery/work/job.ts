@@ -17,7 +17,7 @@ import type { ByHand } from '../state/ledger.ts';
 import { tellOfStart } from '../threads/answer.ts';
 import { outboxSection, requestsFor, sectionsFor } from './brief.ts';
 import { giveBack, handOff, holdForPerson, sendToDesign, type Worked } from './hand-off.ts';
-import { findStart, hasMarkers, workRef, type Start } from './start.ts';
+import { findStart, hasMarkers, rejectionBefore, workRef, type Start } from './start.ts';
 import { proposalText } from './texts.ts';
 
 export type AgentOptions = Pick<RunOptions, 'agent' | 'reviewer' | 'maxAttempts' | 'sandbox'>;
@@ -52,7 +52,9 @@ export async function begin(claim: Claim, byHand?: ByHand): Promise<Claim> {
     run: byHand || job === 'write' ? undefined : runFor(claim).id,
   } as const;
   const lapses = ledger.lapses + (ledger.working ? 1 : 0);
-  const begun = await record(claim, { ...ledger, by: await queue.forge.host.self(), working, lapses });
+  const dropped = (job === 'build' && rejectionBefore(claim)) || ledger.dropped;
+  if (dropped !== ledger.dropped) await writeRefs(claim.owned, [{ ref: workRef(claim), to: claim.line.base.id }]);
+  const begun = await record(claim, { ...ledger, dropped, by: await queue.forge.host.self(), working, lapses });
   await show(begun, 'in-progress');
   return tellOfStart(begun);
 }

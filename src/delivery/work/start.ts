@@ -24,16 +24,23 @@ export function branchTip({ queue, order }: Claim): Promise<string | undefined> 
   return queue.forge.fetch(`refs/heads/${branchOf(order)}`);
 }
 
+/** The id of the command that rejected the work on the item's branch, where new work is to begin. */
+export function rejectionBefore({ chapter, pull }: Claim): string | undefined {
+  return pull?.state === 'open' ? undefined : chapter?.rejection?.id;
+}
+
 export async function findStart(claim: Claim): Promise<Start> {
   const { queue, ledger, line } = claim;
   const { repo } = queue.project;
-  const isUntouched = ledger.by === undefined;
+  const rejection = rejectionBefore(claim);
+  const isUntouched = ledger.by === undefined || (rejection !== undefined && rejection !== ledger.dropped);
   const [tip, kept] = await Promise.all([
     branchTip(claim),
     isUntouched ? undefined : queue.forge.fetch(workRef(claim)),
   ]);
   // What a person has pushed to the branch counts for more than unfinished work that lacks it.
-  const earlier = kept && (!tip || (await isAncestor(repo, tip, kept))) ? kept : tip;
+  const pushed = rejection === undefined ? tip : undefined;
+  const earlier = kept && (!pushed || (await isAncestor(repo, pushed, kept))) ? kept : pushed;
   return { tip, ...(earlier ? await onBase(repo, earlier, line.base.id) : { from: line.base.id, conflicts: [] }) };
 }
 

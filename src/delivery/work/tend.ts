@@ -1,4 +1,4 @@
-import { hasErrorCode } from '../../base/errors.ts';
+import { RatchetError, hasErrorCode } from '../../base/errors.ts';
 import type { SandboxChoice } from '../../sandbox/confinement.ts';
 import type { Queue } from '../queue.ts';
 import { relabel, withClaim, type Claim } from '../state/claim.ts';
@@ -16,6 +16,7 @@ export interface Tended {
   readonly shippable: readonly Listed[];
   /** Whether anything was written, so that the facts are no longer these. */
   readonly isStale: boolean;
+  readonly troubles: readonly RatchetError[];
 }
 
 export interface TendOptions {
@@ -25,12 +26,14 @@ export interface TendOptions {
 
 /** One tick: reconciles, does all that needs no agent, and says what could start. */
 export async function tend(queue: Queue, { sandbox, isHasty }: TendOptions): Promise<Tended> {
-  const seen = await observe(queue, { isHasty });
+  const seen = await observe(queue, { isHasty, despitePlans: true });
   const plan = (facts: Observed): Action[] => reconcile(facts, facts.line.rules, Date.now());
   // Tests run only where their result could matter.
   const isWorkDue = plan({ ...seen, failures: [] }).some(({ kind }) => kind === 'start');
   const observed = isWorkDue ? await withFailures(queue, seen, sandbox) : seen;
   const actions = plan(observed);
+  if (observed.line.planFault && actions.length === 0) throw observed.line.planFault;
+  const troubles: RatchetError[] = [];
   const shows = actions.filter((action) => action.kind === 'show');
   await Promise.all(shows.map((action) => relabel(queue.forge.board, action)));
   const having = (wanted: 'settle' | 'ship' | 'start'): Listed[] =>
@@ -39,8 +42,10 @@ export async function tend(queue: Queue, { sandbox, isHasty }: TendOptions): Pro
     const terms = { holds: ({ next }: Listed) => next === standing.next };
     await withClaim(queue, observed.line, standing, terms, standing.next === 'answer' ? answer : settle).catch(
       (error: unknown) => {
-        // Its new owner finds the same work.
-        if (!hasErrorCode(error, 'lease-lost')) throw error;
+        // What the forge refuses for one item must not hold up the others. A new owner finds the same work.
+        if (error instanceof RatchetError && hasErrorCode(error, 'forge-refused', 'forge-not-found'))
+          troubles.push(error);
+        else if (!hasErrorCode(error, 'lease-lost')) throw error;
       },
     );
   }
@@ -48,7 +53,8 @@ export async function tend(queue: Queue, { sandbox, isHasty }: TendOptions): Pro
     observed,
     startable: having('start'),
     shippable: having('ship'),
-    isStale: shows.length + having('settle').length > 0,
+    isStale: shows.length + having('settle').length > troubles.length,
+    troubles,
   };
 }
 

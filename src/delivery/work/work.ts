@@ -107,6 +107,7 @@ class Shift {
     try {
       const seen = await tend(this.#queue, { sandbox, isHasty });
       const tended = (await this.#ship(seen)) ? { ...(await tend(this.#queue, { sandbox })), isStale: true } : seen;
+      for (const error of tended.troubles) this.#options.onEvent?.({ kind: 'trouble', error });
       if (item === undefined) return tended;
       const { order } = findStanding(tended.observed.entries, item);
       return { ...tended, startable: tended.startable.filter((other) => other.order.key === order.key) };

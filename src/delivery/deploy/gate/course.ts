@@ -7,7 +7,7 @@ import type { State } from '../../state/standing.ts';
 import { HIGH_RISK } from '../concerns.ts';
 import { gateOf, type Shipment } from '../shipment.ts';
 import { approversOf, whyNotMerge, type Offer } from './clearance.ts';
-import type { HostView } from './facts.ts';
+import { lastWord, type HostView } from './facts.ts';
 
 /** One stretch of a shipment's way. Each is decided on fresh facts. */
 export type Leg = 'tell' | 'merge' | 'deploy' | 'test' | 'reject' | 'revert' | 'merge-revert' | 'resume' | 'end';
@@ -62,8 +62,8 @@ export function courseOf(entry: Entry, conditions: Conditions): Course | undefin
   if (shipment.note && (shipping || isShipping(entry, conditions.line))) return go('tell', 'its thread is to be told');
   if (!shipping) return undefined;
   if (pull.state === 'merged') return afterMerge(entry, shipment, conditions);
-  const rejection = shipping.decisions.find(({ kind }) => kind === 'reject');
-  if (rejection) return { state: 'in-review', reason: `${rejection.author} rejected it` };
+  const word = lastWord(shipping.decisions);
+  if (word?.kind === 'reject') return { state: 'in-review', reason: `${word.author} rejected it` };
   if (conditions.ahead) return { state: 'in-review', reason: `its merge waits until ${conditions.ahead} is through` };
   const concerns = [...(order.risk === 'high' ? [HIGH_RISK] : []), ...shipment.concerns];
   const reason = whyWait({ pull, commit: shipment.commit, concerns }, entry, conditions);
@@ -75,7 +75,7 @@ export function courseOf(entry: Entry, conditions: Conditions): Course | undefin
 function afterMerge(entry: Entry, shipment: Shipment, conditions: Conditions): Course {
   const { stuck, undo, deployment, isTested } = shipment;
   const decisions = entry.shipping?.decisions ?? [];
-  const word = decisions.findLast(({ kind }) => kind !== 'retry')?.kind;
+  const word = lastWord(decisions)?.kind;
   const isKept = word === 'accept' || entry.item?.state === 'closed';
   if (word === 'reject' && !undo) return go('reject', 'it is rejected');
   if (stuck !== undefined) {

@@ -10,6 +10,11 @@ export interface Decision {
   readonly kind: 'accept' | 'reject' | 'retry';
   readonly author: string;
   readonly text: string;
+  readonly createdMs: number;
+}
+
+export function lastWord(decisions: readonly Decision[]): Decision | undefined {
+  return decisions.findLast(({ kind }) => kind !== 'retry');
 }
 
 /** How an open pull request stands with the host. */
@@ -49,7 +54,10 @@ export async function readShipping(
     readDecisions(queue, { item: item.id, pull: pull.id }, shipment),
     next.state === 'open' ? readView(queue, next) : undefined,
   ]);
-  return { decisions, revert, view };
+  // A person who merges by hand has overruled what was said before.
+  const isByHand = pull.state === 'merged' && !shipment.effects.some(({ key }) => key.startsWith(`merge ${pull.id} `));
+  const sinceMs = isByHand ? (pull.closedMs ?? 0) : 0;
+  return { decisions: decisions.filter(({ createdMs }) => createdMs >= sinceMs), revert, view };
 }
 
 export async function readDecisions(
@@ -70,7 +78,7 @@ export async function readDecisions(
     // An edit may have put the words in its author's mouth. A rejection counts even so, since it only takes back.
     if (editedMs !== undefined && kind !== 'reject') continue;
     if ((kind === 'accept' || kind === 'reject' || kind === 'retry') && (await isWriter(queue, place, author)))
-      decisions.push({ key, kind, author, text });
+      decisions.push({ key, kind, author, text, createdMs });
   }
   return decisions;
 }

@@ -19,6 +19,8 @@ import { mergeFacts } from './course.ts';
 import type { Voyage } from './voyage.ts';
 
 const STALL_MS = 10 * 60_000;
+/** After so many tries on the same facts, only other facts are worth another. */
+const MAX_STALLS = 3;
 
 /** A failure under this name sends the pull request back to rework, as any red check does. */
 const MERGED_STATUS = 'ratchet/merged-result';
@@ -123,8 +125,10 @@ async function stall(voyage: Voyage, pull: Pull, why: string): Promise<void> {
   const { shipping, line } = voyage.claim;
   const reason = clip(why, 2000);
   const facts = shipping?.view ? mergeFacts(pull, shipping.view, line) : '';
+  const earlier = voyage.shipment.stall;
+  const times = earlier?.facts === facts ? earlier.times + 1 : 1;
   const text = paragraphs(`Ratchet has not merged ${pull.url || `#${pull.id}`} at ${pull.head}.`, fenced(reason));
   await voyage.announce(`stalled-${pull.head.slice(0, 12)}`, text, {
-    stall: { facts, reason, untilMs: Date.now() + STALL_MS },
+    stall: { facts, reason, times, untilMs: times > MAX_STALLS ? Number.MAX_SAFE_INTEGER : Date.now() + STALL_MS },
   });
 }

@@ -10,6 +10,7 @@ import { observe } from '../../state/observe.ts';
 import { reconcile, type Listed } from '../../state/reconcile.ts';
 import { code } from '../../work/texts.ts';
 import { answer } from '../../threads/answer.ts';
+import { asksForCode } from '../../threads/command.ts';
 import { withSteps } from '../texts.ts';
 import { testDeployed } from './after-deploy.ts';
 import type { Leg } from './course.ts';
@@ -72,7 +73,7 @@ export async function ship(queue: Queue, line: Line, keys: readonly string[], op
 
 /** Reads everything again, and asks the one reconcile. */
 async function whatIsDue(queue: Queue, own?: string): Promise<{ line: Line; due: Listed[] }> {
-  const observed = await observe(queue, { isHasty: true, own });
+  const observed = await observe(queue, { isHasty: true, own, despitePlans: true });
   const actions = reconcile(observed, observed.line.rules, Date.now());
   return { line: observed.line, due: actions.flatMap((action) => (action.kind === 'ship' ? action.standing : [])) };
 }
@@ -121,7 +122,10 @@ async function tell(voyage: Voyage): Promise<void> {
   // A word in a commit message can close the item at the merge, and must not pass for a person's decision.
   if (!shipment.end && item.state === 'closed') await forge.board.editItem(item.id, { state: 'open' });
   if (shipment.note) await ensureComment(forge.board, item.id, shipment.note.key, shipment.note.text);
-  if (shipment.end && item.state === 'open') await forge.board.editItem(item.id, { state: 'closed' });
+  // Work that was asked for meanwhile begins once this is settled.
+  const isAskedForMore = voyage.claim.order.mention && voyage.claim.chapter?.open.some(asksForCode);
+  if (shipment.end && item.state === 'open' && !isAskedForMore)
+    await forge.board.editItem(item.id, { state: 'closed' });
   await voyage.save({ note: undefined });
 }
 

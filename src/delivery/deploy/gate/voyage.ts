@@ -9,7 +9,7 @@ import { record, type Claim } from '../../state/claim.ts';
 import { runFor } from '../../work/job.ts';
 import type { Shipment } from '../shipment.ts';
 import { stuckText } from '../texts.ts';
-import { readDecisions } from './facts.ts';
+import { lastWord, readDecisions } from './facts.ts';
 
 const MAX_REASON_LENGTH = 2000;
 const MAX_EFFECTS = 40;
@@ -58,14 +58,15 @@ export class Voyage {
     });
   }
 
-  /** What was said before a question is no answer to it. A rejection always counts, unless it is being carried out. */
+  /** What was said before a question is no answer to it. A rejection counts until it is withdrawn or carried out. */
   async heardSoFar(): Promise<string[]> {
     const said = await readDecisions(
       this.claim.queue,
       { item: this.claim.item.id, pull: this.pull.id },
       this.#shipment,
     );
-    const spent = said.filter(({ kind }) => kind !== 'reject' || this.#shipment.undo);
+    const isOver = this.#shipment.undo !== undefined || lastWord(said)?.kind === 'accept';
+    const spent = said.filter(({ kind }) => kind !== 'reject' || isOver);
     return [...this.#shipment.heard, ...spent.map(({ key }) => key)];
   }
 
