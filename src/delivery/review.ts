@@ -74,7 +74,7 @@ export async function approveItem(options: ApproveItemOptions): Promise<Named & 
     refuseOtherCommit(last.head, options.commit);
     const landing = { branch: found.line.branch, landed: found.line.base.id };
     const run = ledger.offered?.run ?? '';
-    const isShipped = await decideShipped(found, 'accept');
+    const isShipped = (await decideShipped(found, 'accept')) || undefined;
     return { item: item.id, slug: order.slug, isShipped, run, commit: last.head, decision: 'approved', ...landing };
   }
   return underReview(found, options, async (claim, pull, recordReview) => {
@@ -103,6 +103,8 @@ export async function rejectItem(
     const run = await ownRunOf(claim, pull);
     if (run) await reject({ ...options, run });
     await recordReview(pull.id, { decision: 'changes-requested', body: options.reason, commit: pull.head });
+    // A review alone lifts no hold, or a reviewing bot could keep the rework going for ever.
+    if (claim.ledger.hold) await claim.queue.forge.board.addComment(claim.item.id, '@ratchet retry');
     return { commit: pull.head, decision: 'rejected' as const };
   });
 }

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { approveItem, audit, evidenceFile, evidenceOf, rejectItem } from '../../src/index.ts';
 import { startRatchet } from '../support/cli.js';
@@ -95,6 +96,39 @@ describe('gate: after-deploy', () => {
     await user.say('@ratchet accept', 2);
     await user.work();
     expect(await user.states()).toEqual({ one: 'done', two: 'done' });
+  });
+
+  test('the last word counts, and a request made meanwhile is not lost', async () => {
+    const user = await shipping({});
+    await user.board.createItem({ title: 'Add a file', body: '', labels: [] });
+    await user.say('@ratchet implement');
+    await user.work('touch src/first.txt');
+    for (const text of ['reject', 'add a second file', 'accept, keep it']) await user.say(`@ratchet ${text}`);
+    await user.work('touch src/second.txt');
+    expect(user.files()).toEqual(['first.txt', 'second.txt', 'shared.txt']);
+    expect((await user.status()).items).toMatchObject([{ slug: 'item-1-2', state: 'in-review' }]);
+  });
+
+  test('a rejection on the pull request outlasts its rework', async () => {
+    const user = await shipping({ one: {} });
+    const early = async () => {
+      const [pull] = await user.host.pulls();
+      await user.host.addComment(pull.id, '@ratchet reject');
+      await user.host.ensureStatus(pull.head, { name: 'ci', state: 'failure', description: 'red' });
+    };
+    // The worker stops at the hand-off, before it can merge.
+    const stop = new AbortController();
+    await user
+      .work(WRITES, { signal: stop.signal, onEvent: ({ kind }) => kind === 'worked' && stop.abort() })
+      .catch(() => undefined);
+    await early();
+    // Forges count in whole seconds, and the rework must begin in a later one.
+    await setTimeout(1100);
+    expect((await user.work()).worked).toMatchObject([{ job: 'rework', ending: 'offered' }]);
+    expect([await user.pulls(), await user.reason()]).toEqual([
+      ['Write one: open'],
+      expect.stringContaining('rejected it'),
+    ]);
   });
 
   test('high risk and a changed policy wait for a person, and what a person merges is deployed', async () => {

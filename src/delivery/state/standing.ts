@@ -84,9 +84,7 @@ function renewed({ order, ledger, pull, requests }: Entry): Ledger {
   const { hold } = ledger;
   const version = versionOf(order);
   const retries = requests.filter(({ kind }) => kind === 'retry');
-  const isAskedAgain =
-    hold &&
-    requests.some(({ kind, key }) => (kind === 'command' || kind === 'changes') && !hold.requests.includes(key));
+  const isAskedAgain = hold && requests.some(({ kind, key }) => kind === 'command' && !hold.requests.includes(key));
   const isReopened = hold?.closed !== undefined && pull?.state === 'open';
   const isChanged = ledger.order !== undefined && ledger.order !== version;
   if (!isChanged && !isAskedAgain && !isReopened && retries.length === 0) return { ...ledger, order: version };
