@@ -75,7 +75,7 @@ export async function approveItem(options: ApproveItemOptions): Promise<Named & 
     const landing = { branch: found.line.branch, landed: found.line.base.id };
     const run = ledger.offered?.run ?? '';
     const isShipped = (await decideShipped(found, 'accept')) || undefined;
-    return { item: item.id, slug: order.slug, ...shipped, run, commit: last.head, decision: 'approved', ...landing };
+    return { item: item.id, slug: order.slug, isShipped, run, commit: last.head, decision: 'approved', ...landing };
   }
   return underReview(found, options, async (claim, pull, recordReview) => {
     const { line, owned } = claim;
