@@ -169,7 +169,7 @@ export class Workspace {
       PATH: path.join(delimiter),
       HOME: this.home.inside,
       TMPDIR: this.#temp.inside,
-      TERM: 'dumb',
+      TERM: this.#around.env['TERM'] ?? 'dumb',
       npm_config_update_notifier: 'false',
       // Where the home folder lies below the checkout, pnpm finds the checkout's pin again as it fetches it, without end.
       ...(this.path !== checkout &&
