@@ -103,9 +103,16 @@ describe('gate: after-deploy', () => {
     await user.board.createItem({ title: 'Add a file', body: '', labels: [] });
     await user.say('@ratchet implement');
     await user.work('touch src/first.txt');
+    // It has no proof, so a person merges it.
+    await user.host.ensureMerged((await user.host.pulls())[0]);
     for (const text of ['reject', 'add a second file', 'accept, keep it']) await user.say(`@ratchet ${text}`);
     await user.work('touch src/second.txt');
-    expect(user.files()).toEqual(['first.txt', 'second.txt', 'shared.txt']);
+    await user.say('@ratchet accept');
+    await user.work('touch src/second.txt');
+    expect([user.files(), await user.pulls()]).toEqual([
+      ['first.txt', 'shared.txt'],
+      ['Add a file: merged', 'Add a file: open'],
+    ]);
     expect((await user.status()).items).toMatchObject([{ slug: 'item-1-2', state: 'in-review' }]);
   });
 
