@@ -1,5 +1,5 @@
 import { clip } from '../base/text.ts';
-import { takeTurns } from '../runtime/turns.ts';
+import { takeTurns } from '../base/turns.ts';
 import { forgeError } from './errors.ts';
 import type { CodeHost, MergeRequest, MergeResult, NewPull, Pull, PullDetail, Status } from './ports.ts';
 

@@ -72,7 +72,7 @@ const metric = mapping({
   pattern: text.refine(isPattern, 'expected a regular expression').optional(),
 });
 
-const policySchema: z.ZodType<PolicyFile> = mapping({
+export const policySchema: z.ZodType<PolicyFile> = mapping({
   ...sharedKeys,
   ...forgeKeys,
   ...queueKeys,
@@ -108,7 +108,7 @@ export const taskKeys = {
   silencing: oneOf(['review', 'refused']).optional(),
 };
 
-const taskSchema: z.ZodType<TaskFile> = mapping(taskKeys);
+export const taskSchema: z.ZodType<TaskFile> = mapping(taskKeys);
 
 export function parsePolicyFile(source: string, file: string): PolicyFile {
   return parseYaml(source, file, policySchema).value;

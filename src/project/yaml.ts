@@ -33,6 +33,12 @@ export function listOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<I
   return z.preprocess((value) => (Array.isArray(value) || value === undefined ? value : [value]), z.array(item));
 }
 
+/** A mapping, where a value alone stands for `{ key: value }`. */
+export function orShort<Keys extends z.ZodType>(key: string, keys: Keys): z.ZodType<z.output<Keys>> {
+  const isShort = (value: unknown): boolean => typeof value !== 'object' || Array.isArray(value);
+  return z.preprocess((value) => (isShort(value) ? { [key]: value } : value), keys).meta({ shortFor: key });
+}
+
 /** One of these words, in any case. */
 export function oneOf<const Word extends string>(words: readonly [Word, ...Word[]]): z.ZodType<Word> {
   return z.preprocess((value) => (typeof value === 'string' ? value.trim().toLowerCase() : value), z.enum(words));

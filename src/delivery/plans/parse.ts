@@ -18,7 +18,7 @@ const names = z.preprocess(
   listOf(text.optional()).optional(),
 );
 
-const frontMatter = mapping({
+export const frontMatter = mapping({
   ...taskKeys,
   statement: text.optional(),
   title: text.optional(),

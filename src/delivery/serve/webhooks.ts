@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { MIB } from '../../base/files.ts';
 
 /** The most that GitHub sends. A body is hashed as it arrives, and never kept or parsed. */
-export const MAX_BODY_BYTES = 25 * MIB;
+const MAX_BODY_BYTES = 25 * MIB;
 
 /** The status to answer a delivery with. GitHub, Gitea and Forgejo sign the body; Azure DevOps sends a password. */
 export async function checkDelivery(request: IncomingMessage, secret: string): Promise<202 | 401 | 413> {

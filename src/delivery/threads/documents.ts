@@ -18,7 +18,7 @@ import { SMALL_LABEL } from './size.ts';
 const MAX_LAPSES = 3;
 const PROMPTS = { refinement: 'refine', design: 'design' } as const;
 
-export function documentDue({ duties }: Pick<Claim, 'duties'>): Extract<Duty, { kind: 'document' }> | undefined {
+function documentDue({ duties }: Pick<Claim, 'duties'>): Extract<Duty, { kind: 'document' }> | undefined {
   return duties?.find((duty) => duty.kind === 'document');
 }
 

@@ -13,7 +13,7 @@ const MAX_TALK_LENGTH = 40_000;
 const MIN_OWN_WORDS = 4;
 
 /** An item can be asked for more once its work is merged, and each time has a key, a branch and a ledger of its own. */
-export function mentionKey(item: number, time: number): string {
+function mentionKey(item: number, time: number): string {
   return time === 1 ? `item-${item}` : `item-${item}-${time}`;
 }
 

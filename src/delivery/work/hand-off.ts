@@ -48,7 +48,7 @@ export async function handOff(claim: Claim, finished: Finished): Promise<Worked>
   const { queue, order, line, ledger, owned } = claim;
   const { result, requests, tip } = finished;
   const open = claim.pull?.state === 'open' ? claim.pull : undefined;
-  const commit = open && tip ? await followUp(claim, result, tip) : await firstCommit(claim, result);
+  const commit = open && tip ? await followUp(claim, result, tip) : result.commit;
   const prepared = await prepareShipment(claim, result, commit);
   if ('failure' in prepared) {
     await writeRefs(owned, [{ ref: workRef(claim), to: commit }]);
@@ -142,14 +142,6 @@ async function whyWithdrawn({ queue: { forge }, item }: Claim, open: Pull | unde
   const [now, pull] = await Promise.all([forge.board.item(item.id), open && forge.host.pull(open.id)]);
   if (now?.state !== 'open') return 'the item was closed meanwhile';
   return open && pull?.state !== 'open' ? `its pull request was ${pull?.state ?? 'deleted'} meanwhile` : undefined;
-}
-
-/** The run's own commit quotes the agent, and a host closes any item that a merged commit says it fixes. */
-async function firstCommit({ queue, line, order }: Claim, result: Finished['result']): Promise<string> {
-  if (!/\b(clos|fix|resolv)\w*:?\s+\S*[#!/]\d/i.test(result.summary ?? '')) return result.commit;
-  const { repo } = queue.project;
-  const { tree } = await resolveCommit(repo, result.commit);
-  return commitAsUser(repo, { tree, parents: [line.base.id], message: messageFor(order.title, result) });
 }
 
 function messageFor(subject: string, { run, outcome }: RunResult): string {

@@ -24,7 +24,7 @@ const node = mapping({
 
 const nodes = z.union([z.array(node), z.record(z.string(), node)], 'expected a list or a mapping of nodes').optional();
 
-const graph = mapping({
+export const graphSchema = mapping({
   name: text.optional(),
   statement: text.optional(),
   ...(Object.fromEntries(NODES_KEYS.map((key) => [key, nodes])) as Record<(typeof NODES_KEYS)[number], typeof nodes>),
@@ -38,7 +38,7 @@ const graph = mapping({
 });
 
 export type NodeEntry = z.output<typeof node>;
-export type GraphSettings = Omit<z.output<typeof graph>, (typeof NODES_KEYS)[number]>;
+export type GraphSettings = Omit<z.output<typeof graphSchema>, (typeof NODES_KEYS)[number]>;
 
 export interface PlacedEntry {
   readonly id: string | undefined;
@@ -50,8 +50,8 @@ export interface PlacedEntry {
 /** A file is the graph's keys, or only its list of nodes. */
 export function parseGraphFile(source: string, file: string): { settings: GraphSettings; entries: PlacedEntry[] } {
   const isList = Array.isArray(parseYaml(source, file, z.unknown()).value);
-  const listed = z.array(node).transform((list): z.output<typeof graph> => ({ nodes: list }));
-  const yaml = parseYaml(source, file, isList ? listed : graph);
+  const listed = z.array(node).transform((list): z.output<typeof graphSchema> => ({ nodes: list }));
+  const yaml = parseYaml(source, file, isList ? listed : graphSchema);
   const entries = NODES_KEYS.flatMap((group) => {
     const given = yaml.value[group] ?? [];
     return Object.entries(given).map(([key, entry]): PlacedEntry => {

@@ -2,7 +2,7 @@ import { Octokit } from '@octokit/core';
 import { paginateRest, type PaginateInterface } from '@octokit/plugin-paginate-rest';
 import { systemClock } from '../../base/clock.ts';
 import { RatchetError } from '../../base/errors.ts';
-import { takeTurns } from '../../runtime/turns.ts';
+import { takeTurns } from '../../base/turns.ts';
 import type { Connection } from '../adapter.ts';
 import { transportTo, type Call, type Transport } from '../hosted/transport.ts';
 

@@ -1,5 +1,5 @@
 import { systemClock } from '../../base/clock.ts';
-import { takeTurns } from '../../runtime/turns.ts';
+import { takeTurns } from '../../base/turns.ts';
 
 /** Nothing announces that a record was deleted, so the whole list is read again this often. */
 const FULL_READ_EVERY_MS = 30 * 60_000;

@@ -1,4 +1,4 @@
-import { takeTurns } from '../../runtime/turns.ts';
+import { takeTurns } from '../../base/turns.ts';
 import type { Board } from '../ports.ts';
 
 /** Makes writes one at a time, in the order in which they were started. */

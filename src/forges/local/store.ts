@@ -9,7 +9,7 @@ import { isAncestor } from '../../git/revisions.ts';
 import { listTree, readTexts } from '../../git/trees.ts';
 import type { Project } from '../../project/project.ts';
 import { runtimeError, tooNew } from '../../runtime/errors.ts';
-import { takeTurns } from '../../runtime/turns.ts';
+import { takeTurns } from '../../base/turns.ts';
 import { BOARD_REF, Records, damaged, parseRecord } from './records.ts';
 
 const VERSION = 1;

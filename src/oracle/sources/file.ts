@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { amount, listOf, mapping, parseYaml, text } from '../../project/yaml.ts';
+import { amount, listOf, mapping, orShort, parseYaml, text } from '../../project/yaml.ts';
 
 /** What a section must be like, for it to be the one that was meant. */
 export interface Expectation {
@@ -36,20 +36,15 @@ const keys = {
   url,
   section: words,
   sections: words,
-  expect: z
-    .preprocess(
-      (value) => (typeof value === 'string' || Array.isArray(value) ? { contains: value } : value),
-      mapping({ contains: words, lacks: words, min_chars: amount('whole').optional() }),
-    )
-    .optional(),
+  expect: orShort(
+    'contains',
+    mapping({ contains: words, lacks: words, min_chars: amount('whole').optional() }),
+  ).optional(),
 };
 
-const named = z.preprocess(
-  (value) => (typeof value === 'string' ? { url: value } : value),
-  mapping({ ...keys, package: text.optional() }),
-);
+const named = orShort('url', mapping({ ...keys, package: text.optional() }));
 
-const schema = mapping({
+export const sourcesSchema = mapping({
   version: amount('whole')
     .refine((version) => version === 1, 'this Ratchet reads version 1')
     .optional(),
@@ -62,7 +57,7 @@ const schema = mapping({
 });
 
 export function parseSources(source: string, file: string): Source[] {
-  const yaml = parseYaml(source, file, schema);
+  const yaml = parseYaml(source, file, sourcesSchema);
   const { sources = [] } = yaml.value;
   return Object.entries(sources).map(([key, given]) => {
     const path = ['sources', Array.isArray(sources) ? Number(key) : key];

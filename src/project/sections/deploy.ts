@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { amount, flag, inRepository, listOf, mapping, oneOf, text } from '../yaml.ts';
+import { amount, flag, inRepository, listOf, mapping, oneOf, orShort, text } from '../yaml.ts';
 
 export type Gate = 'before-merge' | 'after-deploy';
 
@@ -51,13 +51,10 @@ const reach = { network: z.union([flag, listOf(text)]).optional(), timeout_s: am
 const env = listOf(text).optional();
 const paths = listOf(inRepository).optional();
 
-/** A command alone stands for `{ run }`. */
-const orCommand = (value: unknown): unknown => (typeof value === 'object' ? value : { run: value });
-
 function step(more: z.ZodRawShape): z.ZodOptional<z.ZodType<StepSetting>> {
   const keys: z.ZodType<StepSetting> = mapping({ run: text.optional(), ...reach, ...more });
   const hasWork = ({ run, screenshots = [] }: StepSetting): boolean => run !== undefined || screenshots.length > 0;
-  return z.preprocess(orCommand, keys.refine(hasWork, 'expected run: COMMAND, or screenshots')).optional();
+  return orShort('run', keys.refine(hasWork, 'expected run: COMMAND, or screenshots')).optional();
 }
 
 // Code that nobody has merged gets no credentials, so only the later steps take `env`.
@@ -94,5 +91,5 @@ const deploy = mapping({
 export const deployKeys = {
   gate: oneOf(['before-merge', 'after-deploy']).optional(),
   steps: mapping(steps).optional(),
-  deploy: z.preprocess(orCommand, deploy).optional(),
+  deploy: orShort('run', deploy).optional(),
 };

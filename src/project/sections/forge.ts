@@ -1,5 +1,4 @@
-import { z } from 'zod';
-import { mapping, oneOf, text } from '../yaml.ts';
+import { mapping, oneOf, orShort, text } from '../yaml.ts';
 
 const FORGE_KINDS = ['local', 'github', 'gitea', 'forgejo', 'azure'] as const;
 
@@ -34,10 +33,7 @@ const repo = text
 
 const keys = { kind: kind.optional(), url: url.optional(), repo: repo.optional() };
 
-/** A kind alone stands for `{ kind }`. */
-const orKind = (value: unknown): unknown => (typeof value === 'string' ? { kind: value } : value);
-
 export const forgeKeys = {
-  forge: z.preprocess(orKind, mapping({ ...keys, remote: text.optional() })).optional(),
-  board: z.preprocess(orKind, mapping(keys)).optional(),
+  forge: orShort('kind', mapping({ ...keys, remote: text.optional() })).optional(),
+  board: orShort('kind', mapping(keys)).optional(),
 };

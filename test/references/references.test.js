@@ -1,0 +1,94 @@
+import { readFileSync, readdirSync, existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Ajv } from 'ajv';
+import { lexer } from 'marked';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { packagePath } from '../../src/base/assets.ts';
+import { frontMatter } from '../../src/delivery/plans/parse.ts';
+import { graphSchema } from '../../src/flows/graph/schema.ts';
+import { flowSchema } from '../../src/flows/schema.ts';
+import { sourcesSchema } from '../../src/oracle/sources/file.ts';
+import { policySchema, taskSchema } from '../../src/project/schemas.ts';
+import { commandReference, jsonSchemaOf, keyReference } from './generate.js';
+import { CHECK, POLICY, TASK } from './meanings.js';
+
+const FORMATS = {
+  ratchet: [policySchema, 'ratchet.yaml', POLICY],
+  task: [taskSchema, 'A task file', { ...POLICY, ...TASK }],
+  plan: [frontMatter, 'A plan’s front matter', { ...POLICY, ...TASK }],
+  flow: [flowSchema, 'A flow'],
+  graph: [graphSchema, 'An objective graph'],
+  scrapers: [sourcesSchema, 'scrapers.yaml'],
+};
+const schemas = Object.fromEntries(Object.entries(FORMATS).map(([name, format]) => [name, jsonSchemaOf(...format)]));
+
+const PAGES = [
+  'README.md',
+  'CONTRIBUTING.md',
+  'CHANGELOG.md',
+  ...readdirSync(packagePath('docs'), { recursive: true }).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith('.md'));
+const textOf = (page) => readFileSync(packagePath(page), 'utf8');
+
+// Where one of these three fails, `npm run references` writes the files again.
+test('the command reference is that of the code', async () => {
+  await expect(commandReference()).toMatchFileSnapshot(packagePath('docs/reference/commands.md'));
+});
+
+test('the key reference is that of the code', async () => {
+  const check = schemas.ratchet.properties.checks.additionalProperties.anyOf.find(({ properties }) => properties);
+  const sections = [
+    ['ratchet.yaml', schemas.ratchet, POLICY],
+    ['A check', check, CHECK],
+    ['A task', schemas.task, TASK],
+  ];
+  await expect(keyReference(sections)).toMatchFileSnapshot(packagePath('docs/reference/keys.md'));
+});
+
+test.each(Object.keys(FORMATS))('the JSON Schema of %s is that of the code', async (name) => {
+  await expect(`${JSON.stringify(schemas[name], null, 2)}\n`).toMatchFileSnapshot(packagePath(`schemas/${name}.json`));
+});
+
+test('each YAML example of the manual is read by Ratchet, and an editor would take it too', () => {
+  const ajv = new Ajv({ strict: false, validateFormats: false });
+  const examples = PAGES.flatMap((page) =>
+    lexer(textOf(page)).flatMap(({ lang, text }) => (lang === 'yaml' && parse(text) ? { page, text } : [])),
+  );
+  const fits = (data) =>
+    Object.entries(FORMATS).some(
+      ([name, [schema]]) => schema.safeParse(data).success && ajv.validate(schemas[name], data),
+    );
+  // A bare list is some steps of a flow. A script of attempts has no schema.
+  const unfit = examples.filter(
+    ({ text }) => !text.startsWith('attempts:') && !fits(text.startsWith('-') ? { steps: parse(text) } : parse(text)),
+  );
+  expect(examples.length).toBeGreaterThan(10);
+  expect(unfit).toEqual([]);
+  expect(ajv.validate(schemas.ratchet, { budget: { atempts: 1 } })).toBe(false);
+});
+
+test('every link in the manual leads to a page, and to a heading on it', () => {
+  const anchorsOf = (file) =>
+    lexer(readFileSync(file, 'utf8')).flatMap(({ type, text }) =>
+      type === 'heading'
+        ? text
+            .toLowerCase()
+            .replace(/[^\w -]/g, '')
+            .replaceAll(' ', '-')
+        : [],
+    );
+  const links = PAGES.flatMap((page) =>
+    [
+      ...textOf(page)
+        .replace(/`[^`\n]*`/g, '')
+        .matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g),
+    ].map(([, path, anchor]) => ({ page, path, anchor })),
+  );
+  const broken = links.filter(({ page, path, anchor }) => {
+    const file = packagePath(path ? join(dirname(page), path) : page);
+    return !existsSync(file) || (anchor !== '' && !anchorsOf(file).includes(anchor));
+  });
+  expect(links.length).toBeGreaterThan(50);
+  expect(broken).toEqual([]);
+});
