@@ -69,7 +69,9 @@ export function jsonSchemaOf(schema, title, meanings = {}) {
 function shapeOf(schema) {
   const { anyOf, type, items, properties, additionalProperties } = schema;
   if (anyOf)
-    return anyOf[1]?.items && anyOf.length === 2 ? shapeOf(anyOf[1]) : [...new Set(anyOf.flatMap((branch) => shapeOf(branch).split(' or ')))].join(' or ');
+    return anyOf[1]?.items && anyOf.length === 2
+      ? shapeOf(anyOf[1])
+      : [...new Set(anyOf.flatMap((branch) => shapeOf(branch).split(' or ')))].join(' or ');
   if (Array.isArray(type) && type[0] === 'boolean') return '`true`, `false`';
   if (schema.enum) return schema.enum.map((word) => `\`${word}\``).join(', ');
   if ('const' in schema) return `\`${schema.const}\``;
