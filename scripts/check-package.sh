@@ -18,6 +18,13 @@ try_installed() {
 try_installed packed "$scratch"/ratchet-*.tgz
 try_installed cloned "git+file://$checkout"
 
+# The manual's tour, as it is written.
+(
+  export PATH=$scratch/packed/bin:$PATH GIT_{AUTHOR,COMMITTER}_NAME=Reader GIT_{AUTHOR,COMMITTER}_EMAIL=reader@localhost
+  bash -euo pipefail -c "$(sed -n '/^```sh$/,/^```$/{/^```/!p}' "$checkout/docs/getting-started.md")"
+  test -s slugs/README.md
+)
+
 # The library's types must stand without any of the packages that are bundled into it.
 mkdir consumer && cd consumer
 echo '{ "type": "module" }' >package.json

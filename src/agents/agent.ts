@@ -61,6 +61,8 @@ export interface TurnResult {
   readonly outbox: Outbox;
   /** The end of what the agent said or printed. */
   readonly lastWords: string;
+  /** The keys and tokens that it may have seen. They are for blanking, and must never be stored. */
+  readonly keys: readonly string[];
 }
 
 export interface Agent {

@@ -28,6 +28,11 @@ export class Secrets {
     return this.#values.reduce((rest, value) => rest.replaceAll(value, '[redacted]'), text);
   }
 
+  /** Those that no honest code would hold by chance, as it might a password such as "postgres". */
+  get keys(): string[] {
+    return this.#values.filter((value) => /^(?=.*\d)(?=.*[a-z])[\w+/=.-]{24,}$/i.test(value));
+  }
+
   /** Redacts text that arrives in pieces, holding back an end that may be the start of a secret. */
   filter(emit: (text: string) => void): TextSink {
     let held = '';

@@ -46,6 +46,7 @@ export async function takeTurn(driver: Driver, host: Host, turn: Turn): Promise<
     usage: session.usage,
     outbox: await readOutbox(turn.workspace, secrets),
     lastWords: session.redact(session.lastWords),
+    keys: secrets.keys,
   };
 }
 

@@ -5,6 +5,7 @@ import { chooseAgent, installedAgents } from '../agents/choose.ts';
 import { RatchetError } from '../base/errors.ts';
 import { removeFolder } from '../base/files.ts';
 import { describeHost, type Host } from '../base/host.ts';
+import { gateOf } from '../delivery/deploy/shipment.ts';
 import { checkMergeStatus } from '../delivery/merge-status/doctor.ts';
 import { openForge } from '../forges/open.ts';
 import { gitVersion } from '../git/repository.ts';
@@ -82,7 +83,7 @@ async function lookAtForge(
 ): Promise<Diagnosis[]> {
   const diagnose = async (): Promise<Diagnosis[]> => {
     const forge = await openForge(project, policy);
-    return forge.host.kind === 'local' ? [] : checkMergeStatus(forge, postStatus);
+    return forge.host.kind === 'local' ? [] : checkMergeStatus(forge, postStatus, gateOf(policy));
   };
   const found = await diagnose().catch((error: unknown) => [{ name: 'forge', ...asProblem(error) }]);
   if (policy.settings.forge || postStatus) return found;

@@ -1,6 +1,8 @@
 import { patchBetween, statBetween } from '../git/diffs.ts';
+import { MODE } from '../git/trees.ts';
 import { docsFor } from '../oracle/oracle.ts';
 import { memorySections } from '../project/memory.ts';
+import type { TreeFiles } from '../project/tree-files.ts';
 import { withoutHeldOut } from '../verify/held-out/held-out.ts';
 import { writeBriefing, type BriefingFacts } from './briefing.ts';
 import { loadPrompt } from './prompts.ts';
@@ -43,6 +45,12 @@ export async function brief(search: Search, parentNumber: number): Promise<(fork
     workSoFar,
     setAside,
     background: [...docs, ...memory],
+    submodules: submodulesOf(verifier.visible),
   };
   return (fork) => writeBriefing({ ...facts, fork });
+}
+
+function submodulesOf(base: TreeFiles): string[] {
+  if (!base.has('.gitmodules')) return [];
+  return [...base.entries].filter(([, { mode }]) => mode === MODE.submodule).map(([path]) => path);
 }

@@ -24,6 +24,7 @@ export interface BriefingFacts {
   readonly setAside: string | undefined;
   /** The project's memory, and documentation of the packages that the failures name. */
   readonly background: readonly Section[];
+  readonly submodules: readonly string[];
   /** Which of the round's attempts this is. */
   readonly fork: { readonly index: number; readonly width: number };
 }
@@ -45,7 +46,7 @@ export function writeBriefing(facts: BriefingFacts): string {
       'Checks',
       list(policy.checks.map(({ name, run, cwd }) => `${name}: ${run}${cwd === '.' ? '' : ` (in ${cwd})`}`)),
     ),
-    section('Limits', list(limitsOf(policy, state))),
+    section('Limits', list(limitsOf(facts))),
     ...context.map(({ title, text }) => section(title, text)),
     ...whereItStands(facts),
     ...whatWasTried(facts),
@@ -89,12 +90,14 @@ function whatWasTried({ state: { attempts }, parent, setAside }: BriefingFacts):
   ];
 }
 
-function limitsOf({ allowedPaths, protectedPaths, maxChangedLines }: Policy, { task }: RunState): string[] {
+function limitsOf({ policy, state: { task }, submodules }: BriefingFacts): string[] {
+  const { allowedPaths, protectedPaths, maxChangedLines } = policy;
   const named = (label: string, paths: readonly string[]): string[] =>
     paths.length > 0 ? [`${label}: ${paths.join(', ')}`] : [];
   return [
     ...named('Change only', allowedPaths),
     ...named('Change nothing that exists in (adding tests is fine)', protectedPaths),
+    ...named('Edits are not kept inside these submodules', submodules),
     ...named('You may change these tests', task.mayChangeTests),
     `Change at most ${maxChangedLines} lines.`,
   ];

@@ -6,6 +6,7 @@ import { diffTrees } from '../git/diffs.ts';
 import { writeRefs } from '../runtime/lease.ts';
 import type { WorkspaceSpec } from '../sandbox/workspaces.ts';
 import { withTrackedHeldOut } from '../verify/held-out/held-out.ts';
+import { withoutKeys } from './keys.ts';
 import type { Search } from './search.ts';
 import { agentsView, seat } from './seat.ts';
 import { commitAt, positionOf, type Edit, type Position } from './state.ts';
@@ -35,7 +36,7 @@ export async function takeTurn(
   const workspace = await (await verifier.lab.workspaces()).open(spec);
   await run.journal.append({ type: 'turn', ...position });
 
-  const { ending, outbox } = await meter.measure(position, (overBudget, onEvent) =>
+  const { ending, outbox, keys } = await meter.measure(position, (overBudget, onEvent) =>
     seat(search, agent, workspace, {
       briefing,
       attempt: run.state().firstAttempt - 1 + number,
@@ -46,7 +47,7 @@ export async function takeTurn(
   );
   const isCalledOff = (ending.kind === 'cancelled' && called.aborted) || project.host.signal.aborted;
   const isCutShort = ending.kind === 'limited' || ending.kind === 'unusable' || isCalledOff;
-  const tree = await workspace.fork.snapshot();
+  const tree = await withoutKeys(project.repo, spec.tree, await workspace.fork.snapshot(), keys);
   const turn = { ...position, ending: isCutShort ? INTERRUPTED : ending, outbox };
   const edit = await record(search, turn, isCutShort && tree === spec.tree ? undefined : tree);
   // Until the commit is recorded, the workspace is the only copy of the edits.

@@ -27,7 +27,7 @@ const PAGES = [
   'README.md',
   'CONTRIBUTING.md',
   'CHANGELOG.md',
-  ...readdirSync(packagePath('docs'), { recursive: true }).map((name) => `docs/${name}`),
+  ...readdirSync(packagePath('docs'), { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`),
 ].filter((name) => name.endsWith('.md'));
 const textOf = (page) => readFileSync(packagePath(page), 'utf8');
 

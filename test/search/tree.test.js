@@ -203,3 +203,14 @@ test('a slow base is measured while the agent takes its first turn', async () =>
   const result = await run({ repo: repo.root, env: repo.env, task: ADD_TASK, agent: { command: FIXING }, onProgress });
   expect(result).toMatchObject({ outcome: 'green', attempts: 1 });
 });
+
+test('a key that the agent writes into a file reaches no commit, and an ordinary password is left alone', async () => {
+  const repo = makeRepo({ ...BUGGY, 'ratchet.yaml': 'checks:\n  test: node --test\nenv: [API_KEY]\n' });
+  const env = { API_KEY: 'sk-0123456789abcdefghijklmnop', DB_PASSWORD: 'postgres' };
+  const { json: result } = await ratchet(
+    repo,
+    ['run', '--json', '--agent-cmd', `${FIXING}; echo "postgres $API_KEY" > notes.txt`],
+    { env },
+  );
+  expect(repo.git('show', `${result.commit}:notes.txt`)).toBe('postgres [redacted]');
+});

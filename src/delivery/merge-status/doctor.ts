@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import { RatchetError } from '../../base/errors.ts';
 import type { Forge, Protection } from '../../forges/ports.ts';
+import type { Gate } from '../../project/sections/deploy.ts';
 import { MERGE_STATUS } from './status.ts';
 
 const TRIAL_STATUS = 'ratchet/doctor';
@@ -13,15 +14,20 @@ export interface MergeCheck {
   readonly remedy?: string;
 }
 
+const MERGES_BY_CHOICE = {
+  status: 'ok',
+  message: 'the gate is after deployment, so Ratchet merges what the protection allows',
+} as const;
+
 /** Whether the merge status can be posted and is required, and whether the token could get around the gate. */
-export async function checkMergeStatus(forge: Forge, mayPost: boolean): Promise<MergeCheck[]> {
+export async function checkMergeStatus(forge: Forge, mayPost: boolean, gate: Gate): Promise<MergeCheck[]> {
   const { host } = forge;
   const [self, branch] = await Promise.all([host.self(), host.defaultBranch()]);
   const protection = await host.protection(branch);
   return [
     { name: 'token', ...(await (mayPost ? tryPosting(forge, self, branch) : access(forge, self)).catch(asRefused)) },
     { name: 'required', ...requirement(protection, branch) },
-    { name: 'gate', ...merging(protection, self, branch) },
+    { name: 'gate', ...(gate === 'after-deploy' ? MERGES_BY_CHOICE : merging(protection, self, branch)) },
   ];
 }
 
