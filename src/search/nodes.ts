@@ -8,7 +8,7 @@ import type { VerdictData } from '../verify/verdict.ts';
 import { searchError } from './errors.ts';
 import type { RunResult } from './result.ts';
 import { replan, type LiveOptions, type RunOptions } from './run.ts';
-import { attemptNumbered, commitAt, planOf, type Edit, type Review, type RunState } from './state.ts';
+import { attemptNumbered, commitAt, type Edit, type Review, type RunState } from './state.ts';
 import { findRun, runFile } from './store.ts';
 import { treeOf, type TreeNode } from './tree.ts';
 
@@ -111,7 +111,7 @@ export async function rewind(options: RewindOptions): Promise<RunResult> {
     );
   const { hint, maxAttempts, parallel = run.parallel, sandbox = run.sandbox } = options;
   const plan = {
-    ...planOf(run),
+    ...run.plan,
     root: await keptCommit(project.repo, name, commit),
     rewoundFrom: name,
     parallel,

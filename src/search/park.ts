@@ -56,5 +56,5 @@ function commitMessage(state: RunState, { number, verdict }: Candidate): string 
 
 /** A host closes any item that a merged commit says it fixes, and an agent's words decide nothing. */
 function closingNothing(words: string): string {
-  return words.replace(/\b((?:clos|fix|resolv|complet|implement)\w*:?)(?=\s+\S*[#!/-]\d)/gi, '$1 (it says)');
+  return words.replace(/\b((?:clos|fix|resolv|complet)\w*:?)\s+(?:\S*[#!]|GH-|\S*\/issues\/)(?=\d)/gi, '$1 item ');
 }

@@ -138,6 +138,8 @@ export interface Spend extends Usage {
 /** A run, as its journal tells it. */
 export interface RunState extends RunPlan {
   readonly id: string;
+  /** The plan alone, for a run that goes on from this one. */
+  readonly plan: RunPlan;
   readonly startedAt: string;
   readonly updatedAt: string;
   readonly rootVerdict: VerdictData | undefined;
@@ -222,6 +224,7 @@ export function stateOf(id: string, records: readonly JournalRecord<RunEvent>[])
   }
   return {
     ...first.event.plan,
+    plan: first.event.plan,
     ...now,
     id,
     startedAt: first.at,
@@ -231,39 +234,6 @@ export function stateOf(id: string, records: readonly JournalRecord<RunEvent>[])
     ungraded: [...ungraded.values()],
     usage,
     spend: { ...Object.values(usage).reduce(addUsage, {}), ms },
-  };
-}
-
-export function planOf(run: RunState): RunPlan {
-  const {
-    task,
-    base,
-    root,
-    branch,
-    agents,
-    reviewer,
-    settled,
-    strategy,
-    parallel,
-    firstAttempt,
-    budget,
-    sandbox,
-    context,
-  } = run;
-  return {
-    task,
-    base,
-    root,
-    branch,
-    agents,
-    reviewer,
-    settled,
-    strategy,
-    parallel,
-    firstAttempt,
-    budget,
-    sandbox,
-    context,
   };
 }
 
