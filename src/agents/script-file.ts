@@ -1,7 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import { dirname, join, posix, resolve } from 'node:path';
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { MIB, decodeText, ifPresent, readUserFile } from '../base/files.ts';
 import { mapping, parseYaml } from '../project/yaml.ts';
 import { agentError } from './errors.ts';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { Hono, type Context } from 'hono';
-import { z } from 'zod';
+import * as z from 'zod';
 import { randomId } from '../base/digest.ts';
 import { evidenceFile } from '../delivery/deploy/evidence.ts';
 import { approveItem, rejectItem } from '../delivery/review.ts';

@@ -7,7 +7,7 @@ import { openProject, type Project, type ProjectOptions } from '../project/proje
 import { openTree, type TreeFiles } from '../project/tree-files.ts';
 import { queueError } from './errors.ts';
 import { orderOf, type Order } from './orders.ts';
-import { readPlans } from './plans/read.ts';
+import { readPlans } from './plans/committed.ts';
 import type { Request } from './state/feedback.ts';
 import type { Failure } from './state/failures.ts';
 import { Recent } from './state/recent.ts';

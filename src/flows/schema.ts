@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { amount, flag, listOf, mapping, oneOf, text } from '../project/yaml.ts';
 import { parseDurationMs } from './duration.ts';
 

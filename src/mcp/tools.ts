@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { next, submit } from '../delivery/by-hand.ts';
 import { LEVELS } from '../delivery/plans/plan.ts';
 import { reportFinding } from '../delivery/plans/report.ts';

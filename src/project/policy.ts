@@ -102,8 +102,8 @@ export async function loadPolicy(base: TreeFiles, checkout: string, overrides: T
   const [committed, stacks] = await Promise.all([base.text(POLICY_FILE), detectStacks(base)]);
   const source = committed ?? (await ifPresent(readFile(join(checkout, POLICY_FILE)).then(decodeText)));
   if (source === undefined) return resolvePolicy('detected', stacks, {}, overrides);
-  const { parsePolicyFile } = await import('./schemas.ts');
-  const file = parsePolicyFile(source, POLICY_FILE);
+  const parse = async (): Promise<PolicyFile> => (await import('./schemas.ts')).parsePolicyFile(source, POLICY_FILE);
+  const file = await (committed === undefined ? parse() : base.parsed([POLICY_FILE], parse));
   return resolvePolicy(committed === undefined ? 'checkout' : 'base', stacks, file, overrides);
 }
 

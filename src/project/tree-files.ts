@@ -1,6 +1,7 @@
 import { remember } from '../base/memo.ts';
-import type { GitPlace } from '../git/git.ts';
+import type { Repository } from '../git/repository.ts';
 import { isRegularFile, listTree, readTexts, type Entry } from '../git/trees.ts';
+import { parsedOnce } from './parsed.ts';
 
 /** The files of one tree, listed once. */
 export interface TreeFiles {
@@ -10,16 +11,18 @@ export interface TreeFiles {
   text(path: string): Promise<string | undefined>;
   /** Many files in one call of git. */
   texts(paths: readonly string[]): Promise<(string | undefined)[]>;
+  /** What `parse` makes of these files alone. It runs once for each version of them. */
+  parsed<Value>(paths: readonly string[], parse: () => Promise<Value>): Promise<Value>;
 }
 
-export async function openTree(place: GitPlace, tree: string): Promise<TreeFiles> {
+export async function openTree(repo: Repository, tree: string): Promise<TreeFiles> {
   const entries = new Map<string, Entry>();
-  for (const { path, mode, id } of await listTree(place, tree)) entries.set(path, { mode, id });
+  for (const { path, mode, id } of await listTree(repo, tree)) entries.set(path, { mode, id });
   const texts = new Map<string, Promise<string | undefined>>();
   const read = async (paths: readonly string[]): Promise<(string | undefined)[]> => {
     const wanted = paths.map((path) => entries.get(path));
     const ids = wanted.filter(isRegularFile).map(({ id }) => id);
-    const found = (await readTexts(place, ids)).values();
+    const found = (await readTexts(repo, ids)).values();
     return wanted.map((entry) => (isRegularFile(entry) ? found.next().value : undefined));
   };
   return {
@@ -28,5 +31,11 @@ export async function openTree(place: GitPlace, tree: string): Promise<TreeFiles
     has: (path) => entries.has(path),
     text: (path) => remember(texts, path, async () => (await read([path]))[0]),
     texts: read,
+    parsed: (paths, parse) =>
+      parsedOnce(
+        repo.stateDir,
+        paths.map((path) => [path, entries.get(path)]),
+        parse,
+      ),
   };
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { LineCounter, isMap, isNode, isScalar, parseDocument, type Document } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, type RatchetError } from '../base/errors.ts';
 import { MIB } from '../base/files.ts';
 import { firstLine, likelyMeant } from '../base/text.ts';

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { packagePath } from '../base/assets.ts';
 import type { TaskFile } from '../project/task.ts';
 import { listOf, mapping, parseYaml } from '../project/yaml.ts';

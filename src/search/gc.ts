@@ -9,7 +9,7 @@ import { attemptRef, listRuns, runFile } from './store.ts';
 const DEFAULT_DAYS = 14;
 const DAY_MS = 24 * 60 * 60_000;
 const KEPT_FILES = ['journal.jsonl', 'receipts.jsonl', 'evidence'];
-const CACHES = ['anchors', 'copies', 'dependencies', 'history', 'results'];
+const CACHES = ['anchors', 'copies', 'dependencies', 'history', 'parsed', 'results'];
 
 export interface GcOptions extends ProjectOptions {
   /** Runs that were last touched more recently than this are left alone. */

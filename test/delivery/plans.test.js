@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { taskOf } from '../../src/delivery/plans/plan.ts';
-import { plansFrom, readPlans } from '../../src/delivery/plans/read.ts';
+import { readPlans } from '../../src/delivery/plans/committed.ts';
+import { plansFrom } from '../../src/delivery/plans/read.ts';
 import { composePlan } from '../../src/delivery/plans/write.ts';
 import { openProject } from '../../src/project/project.ts';
 import { taskFrom } from '../../src/project/task.ts';

@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { configuredHooksPath } from '../../git/hook-folder.ts';
 import type { Repository } from '../../git/repository.ts';
 import { reviseFile, type Installed, type Revise } from '../checkout-files.ts';

@@ -1,6 +1,6 @@
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { digest } from '../../base/digest.ts';
 import { ifPresent, writeAtomically } from '../../base/files.ts';
 import { snapshotCheckout } from '../../git/folders.ts';

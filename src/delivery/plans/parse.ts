@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { taskKeys } from '../../project/schemas.ts';
 import { amount, listOf, mapping, oneOf, parseYaml, text } from '../../project/yaml.ts';
 import { outlineOf } from './criteria.ts';

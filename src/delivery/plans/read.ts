@@ -1,5 +1,4 @@
 import { RatchetError } from '../../base/errors.ts';
-import type { TreeFiles } from '../../project/tree-files.ts';
 import { cycleError, findCycle, lookUpBlocker, spellingsOf } from './blockers.ts';
 import { planError } from './errors.ts';
 import { parsePlan, type ParsedPlan } from './parse.ts';
@@ -8,17 +7,7 @@ import { planNameOf, type Plan } from './plan.ts';
 const MAX_FAULTS = 10;
 const inNumberOrder = new Intl.Collator('en', { numeric: true });
 
-/**
- * Every committed plan in the order of their numbers, drafts and finished ones included. They are valid as a whole,
- * or else the error names the first fault and lists the others.
- */
-export async function readPlans(tree: TreeFiles): Promise<Plan[]> {
-  const files = [...tree.entries.keys()].filter((path) => planNameOf(path) !== undefined);
-  const texts = await tree.texts(files);
-  return plansFrom(new Map(files.map((file, index) => [file, texts[index]])));
-}
-
-/** The same for plans' texts by path, wherever they come from. */
+/** The plans in these texts, by path. They are valid as a whole, or else the error names the first fault and lists the others. */
 export function plansFrom(sources: ReadonlyMap<string, string | undefined>): Plan[] {
   const faults: RatchetError[] = [];
   const files = new Map<string, string>();

@@ -18,7 +18,7 @@ import { tellOfStart } from '../threads/answer.ts';
 import { outboxSection, requestsFor, sectionsFor } from './brief.ts';
 import { giveBack, handOff, holdForPerson, sendToDesign, type Worked } from './hand-off.ts';
 import { findStart, hasMarkers, rejectionBefore, workRef, type Start } from './start.ts';
-import { proposalText } from './texts.ts';
+import { proposalText } from './proposal.ts';
 
 export type AgentOptions = Pick<RunOptions, 'agent' | 'reviewer' | 'maxAttempts' | 'sandbox'>;
 

@@ -2,13 +2,11 @@ import { clip, counted, firstLine, plainText } from '../../base/text.ts';
 import type { RunResult } from '../../search/run.ts';
 import { placedMessage } from '../../verify/finding.ts';
 import { gateOf } from '../deploy/shipment.ts';
-import { composePlan } from '../plans/write.ts';
 import type { Claim } from '../state/claim.ts';
 import type { Request } from '../state/feedback.ts';
 
 const MAX_LISTED = 20;
 const MAX_WORDS_LENGTH = 6000;
-const MAX_PROPOSALS = 12;
 
 /** In a fence, an agent's words can close no item, mention nobody and pass for nothing that Ratchet says. */
 export function fenced(text: string, maxLength = MAX_WORDS_LENGTH): string {
@@ -106,24 +104,4 @@ export function returnText(reason: string, run: string): string {
 export function holdText({ item }: Claim, reason: string, more?: string): string {
   const ways = `Change the plan, or comment \`@ratchet retry\` with your answer after it (\`ratchet retry ${item.id}\` does that).`;
   return paragraphs('This needs a person.', more ?? fenced(reason), ways);
-}
-
-/** The agent's split as plan files, for a person to commit. */
-export function proposalText({ order, line }: Claim, split: string): string {
-  const paths = [...line.files.entries.keys()];
-  const parts = split.split(/^(?=# \S)/m).filter((part) => part.startsWith('# '));
-  const proposals =
-    parts.length > 0
-      ? parts
-      : [...split.matchAll(/^(?:[-*]|\d+[.)]) +(?:\[ \] )?(.+)$/gm)].map(([, title]) => `# ${title}`);
-  const plans = proposals.slice(0, MAX_PROPOSALS).map((part) => {
-    const [heading = '', ...body] = part.split('\n');
-    const { priority, blockedBy } = order;
-    const plan = composePlan({ title: heading.slice(2), body: body.join('\n'), priority, blockedBy }, paths);
-    paths.push(plan.file);
-    return paragraphs(code(plan.file), fenced(plan.text, 4000));
-  });
-  const lead =
-    'The agent finds the task too big, and proposes smaller plans. Commit those that you want in place of this one.';
-  return paragraphs(lead, ...(plans.length > 0 ? plans : [fenced(split)]));
 }

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { taskKeys } from '../../project/schemas.ts';
 import { amount, listOf, mapping, parseYaml, text } from '../../project/yaml.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { amount, listOf, mapping, orShort, parseYaml, text } from '../../project/yaml.ts';
 
 /** What a section must be like, for it to be the one that was meant. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { amount, listOf, mapping, text } from '../yaml.ts';
 
 export interface CommentSettings {
@@ -18,6 +18,7 @@ const sizeRule = mapping({
   labels: listOf(text).optional(),
 });
 
+/** @internal Its type names zod, which the package does not ship. */
 export const commentKeys = {
   comments: mapping({ look_back_days: amount('whole').optional() }).optional(),
   design_first: z.union([z.literal(false), sizeRule], 'expected false, or limits such as words: 600').optional(),

@@ -11,4 +11,5 @@ const origin = text
   })
   .transform((value) => new URL(value).origin);
 
+/** @internal Its type names zod, which the package does not ship. */
 export const dashboardKeys = { dashboard_url: origin.optional() };

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { amount, flag, inRepository, listOf, mapping, oneOf, orShort, text } from '../yaml.ts';
 
 export type Gate = 'before-merge' | 'after-deploy';
@@ -88,6 +88,7 @@ const deploy = mapping({
   )
   .refine(({ observe, status }) => !observe || !status, 'expected observe or status, not both');
 
+/** @internal Its type names zod, which the package does not ship. */
 export const deployKeys = {
   gate: oneOf(['before-merge', 'after-deploy']).optional(),
   steps: mapping(steps).optional(),

@@ -33,6 +33,7 @@ const repo = text
 
 const keys = { kind: kind.optional(), url: url.optional(), repo: repo.optional() };
 
+/** @internal Its type names zod, which the package does not ship. */
 export const forgeKeys = {
   forge: orShort('kind', mapping({ ...keys, remote: text.optional() })).optional(),
   board: orShort('kind', mapping(keys)).optional(),

@@ -10,6 +10,7 @@ export interface QueueSettings {
   };
 }
 
+/** @internal Its type names zod, which the package does not ship. */
 export const queueKeys = {
   queue: mapping({
     max_returns: amount('whole').optional(),

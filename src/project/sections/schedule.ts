@@ -1,5 +1,5 @@
 import { Cron } from 'croner';
-import { z } from 'zod';
+import * as z from 'zod';
 import { amount, flag, mapping, oneOf, text } from '../yaml.ts';
 
 /** One recurring job: exactly one of `improve`, `flow` and `work`. */
@@ -74,6 +74,7 @@ const entry = mapping({
   if (given.target !== undefined && !given.metric) fail('name the metric that it is a value of', 'target');
 });
 
+/** @internal Its type names zod, which the package does not ship. */
 export const scheduleKeys = {
   schedule: z
     .record(z.string(), entry, 'expected entries by name, such as nightly: { cron: daily, work: once }')
