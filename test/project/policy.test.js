@@ -93,6 +93,7 @@ test.each([
     entries: new Map(Object.entries(files)),
     has: (path) => path in files,
     text: async (path) => files[path],
+    parsed: (_paths, parse) => parse(),
   };
   expect((await loadPolicy(tree, '/nowhere')).checks.map(({ run }) => run)).toEqual(commands);
 });
