@@ -85,7 +85,8 @@ export async function removeFolder(folder: string): Promise<void> {
     await rm(folder, options);
   } catch (error) {
     if (!hasErrorCode(error, 'EACCES', 'EPERM', 'ENOTEMPTY')) throw error;
-    await regainAccess(folder);
+    // The first try goes on removing what it can, so chmod may miss entries. The second try says what really failed.
+    await regainAccess(folder).catch(() => undefined);
     await rm(folder, options);
   }
 }

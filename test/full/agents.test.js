@@ -85,7 +85,7 @@ describe.each(NAMES)('%s', (name) => {
     expect((await run(node, '-p', 'process.getuid() === 0')).stdout).toBe(`${user === 'root'}\n`);
     const cli = [node, join(root, 'dist/lib/ratchet.js')];
     const result = await run(...cli, 'run', 'Add double(n)', '--agent', name, '--json', '--repo', repo.root);
-    expect(result).toMatchObject({ status: 0 });
+    expect(result.status === 0 || result.tail).toBe(true);
     const report = JSON.parse(result.stdout);
     expect(report).toMatchObject({ outcome: 'green', stopped: 'green', attempts: 1 });
     expect((await run('git', 'show', `${report.commit}:src/double.js`)).stdout).toBe(WORK['src/double.js']);
