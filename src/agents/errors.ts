@@ -1,4 +1,4 @@
-import { errorsOf } from '../base/errors.ts';
+import { RatchetError, errorsOf } from '../base/errors.ts';
 import type { Ending } from './agent.ts';
 
 export const AGENT_ERRORS = {
@@ -20,4 +20,9 @@ export const agentError = errorsOf(AGENT_ERRORS);
 
 export function unusable(code: keyof typeof AGENT_ERRORS, message: string, hint: string): Ending {
   return { kind: 'unusable', code, message, hint };
+}
+
+export function unusableFor(error: unknown): Ending {
+  if (!(error instanceof RatchetError)) throw error;
+  return { kind: 'unusable', code: error.code, message: error.message, hint: error.hint };
 }

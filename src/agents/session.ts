@@ -6,11 +6,13 @@ import type { RunningProcess } from '../base/process.ts';
 import { clip, firstLine, plainText } from '../base/text.ts';
 import { outboxPath, type Ending, type Turn, type Usage } from './agent.ts';
 import type { Secrets, TextSink } from '../base/secrets.ts';
+import { unusableFor } from './errors.ts';
 import { hasWrittenSince } from './signs-of-life.ts';
 import { Transcript } from './transcript.ts';
 
 const LAST_WORDS_LENGTH = 4000;
 const ACTIVITY_EVERY_MS = 250;
+const KILLED = 137;
 
 /** What every process of a turn is given. */
 export interface Access {
@@ -79,7 +81,12 @@ export class Session {
       onBlocked: (host) => this.#noteBlocked(host),
       signal,
     });
-    const exited = running.exited.finally(() => this.#stopFor(running.excess?.()));
+    const exited = running.exited
+      .finally(() => this.#stopFor(running.excess?.()))
+      .catch((error: unknown) => {
+        this.stop(unusableFor(error));
+        return KILLED;
+      });
     this.#processes.push({ ...running, exited });
     return { ...running, exited };
   }

@@ -1,7 +1,8 @@
-import { RatchetError } from '../base/errors.ts';
 import type { Host } from '../base/host.ts';
+import { dropUnstorable } from '../sandbox/room.ts';
 import type { Ending, Turn, TurnResult } from './agent.ts';
 import { vendorsOf } from './catalogue.ts';
+import { unusableFor } from './errors.ts';
 import { lendLogin, readLogin, type Login } from './login.ts';
 import { resolveMcpServers, type McpServers } from './mcp.ts';
 import { emptyOutbox, readOutbox } from './outbox.ts';
@@ -43,6 +44,7 @@ export async function takeTurn(driver: Driver, host: Host, turn: Turn): Promise<
       .finally(() => login?.takeBack())
       .finally(dismissSweeper);
   }
+  if (ending.kind === 'unusable' && ending.code === 'disk-full') await dropUnstorable(turn.workspace.fork);
   return {
     ending: 'message' in ending ? { ...ending, message: session.redact(ending.message) } : ending,
     usage: session.usage,
@@ -59,9 +61,4 @@ export async function lentKeys(driver: Driver, host: Host, mcpServers: Turn['mcp
   resolveMcpServers(mcpServers, host, secrets);
   await readLogin(vendorsOf(driver.programs), host, secrets);
   return secrets.keys;
-}
-
-function unusableFor(error: unknown): Ending {
-  if (!(error instanceof RatchetError)) throw error;
-  return { kind: 'unusable', code: error.code, message: error.message, hint: error.hint };
 }

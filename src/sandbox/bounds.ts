@@ -1,15 +1,13 @@
 import { totalmem } from 'node:os';
+import { baseError } from '../base/errors.ts';
 import type { Excess, RunningProcess } from '../base/process.ts';
 import { exactBytes, findSandboxRoot, processesIn, roughUse } from './census.ts';
+import type { Bounds, Sandbox } from './confinement.ts';
+import { watchRoom } from './room.ts';
 
 const LOOK_EVERY_MS = 250;
-
-/** What all the processes of one command may hold together. */
-export interface Bounds {
-  readonly processes: number;
-  readonly threads: number;
-  readonly memoryBytes: number;
-}
+const MAKE_ROOM =
+  'make room on the disk of the git directory, or look for something that writes without end; then run `ratchet resume` or the same command again';
 
 export function machineBounds(): Bounds {
   const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity) * 0.75;
@@ -28,17 +26,27 @@ export function kernelBackstop({ threads }: Bounds): string {
 /**
  * Kills a sandbox that outgrows its bounds. Control groups would need root, and the kernel's limits on memory are per
  * process and count what runtimes merely reserve. So Ratchet looks for itself, and a short command is never looked at.
+ *
+ * Anything may have filled the disk of `folder`. That is no fault to grade or to cache, so `exited` then rejects.
  */
-export function keptWithin(bounds: Bounds, running: RunningProcess): RunningProcess {
+export function keptWithin({ kind, bounds }: Sandbox, folder: string, running: RunningProcess): RunningProcess {
+  if (kind === 'none') return running;
+  const isDiskFilling = watchRoom(folder);
   let root: string | undefined;
   let excess: Excess | undefined;
+  let lacksRoom = false;
   const timer = setTimeout(() => {
-    root ??= running.pid === undefined ? undefined : findSandboxRoot(running.pid);
-    excess = root === undefined ? undefined : excessIn(root, bounds);
-    if (excess) running.kill();
+    if (bounds && running.pid !== undefined) root ??= findSandboxRoot(running.pid);
+    excess = bounds && root !== undefined ? excessIn(root, bounds) : undefined;
+    lacksRoom = isDiskFilling();
+    if (excess || lacksRoom) running.kill();
     else timer.refresh();
   }, LOOK_EVERY_MS);
-  return { ...running, exited: running.exited.finally(() => clearTimeout(timer)), excess: () => excess };
+  const exited = running.exited.finally(() => {
+    clearTimeout(timer);
+    if (lacksRoom) throw baseError('disk-full', 'a command was stopped, since the disk was about to fill up', MAKE_ROOM);
+  });
+  return { ...running, exited, excess: () => excess };
 }
 
 function excessIn(root: string, bounds: Bounds): Excess | undefined {

@@ -59,7 +59,7 @@ function total(text: string, names: string): number {
 }
 
 /** A process can end at any moment, and some kernels show less of it. Neither may stop a command that does no harm. */
-function ifShown<T>(read: () => T): T | undefined {
+export function ifShown<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch {

@@ -1,5 +1,3 @@
-import type { Bounds } from './bounds.ts';
-
 export type SandboxKind = 'bubblewrap' | 'seatbelt' | 'none';
 
 /** `copy` is the sandbox without overlays, which `auto` also falls back to. */
@@ -28,6 +26,13 @@ export interface Confinement {
   readonly cwd: string;
   readonly mounts: readonly Mount[];
   readonly hostNetwork: boolean;
+}
+
+/** What all the processes of one command may hold together. */
+export interface Bounds {
+  readonly processes: number;
+  readonly threads: number;
+  readonly memoryBytes: number;
 }
 
 export interface Sandbox {

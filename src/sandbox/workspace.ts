@@ -110,7 +110,7 @@ export class Workspace {
         env: this.environment(command),
         signal,
       });
-      const running = bounds ? keptWithin(bounds, launched) : launched;
+      const running = keptWithin(sandbox, this.fork.folder, launched);
       return { ...running, exited: running.exited.finally(way.close) };
     } catch (error) {
       await way.close();

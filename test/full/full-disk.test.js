@@ -73,3 +73,29 @@ test('a check that fails for want of room is no verdict, and is not remembered a
   expect(await onSmallDisk(made, args)).toMatchObject({ error: { code: 'disk-full' } });
   expect((await ratchet(made, [...args, '--json'])).json.outcome).toBe('green');
 });
+
+/** Takes most of the small disk and waits, so that only Ratchet can end it. */
+const hogging = (file) => `head -c 20000000 /dev/urandom > ${file}; sleep 1000`;
+
+test('a confined check that is filling the disk is stopped, and gets no verdict', async () => {
+  const made = repoWithFlow({}, COUNTING_PROJECT);
+  const check = `[ "$(df --output=size . | tail -1)" -gt 40000 ] || { ${hogging('/tmp/filler')}; }; node --test`;
+  made.commit({ 'ratchet.yaml': JSON.stringify({ checks: { test: check } }) });
+  made.write({ 'src/value.js': 'export const value = 3;\n' });
+  const args = ['verify', '--base', 'HEAD', '--task', 'task.yaml'];
+  expect((await onSmallDisk(made, args)).error).toMatchObject({
+    code: 'disk-full',
+    message: expect.stringContaining('about to fill up'),
+  });
+  expect((await ratchet(made, [...args, '--json'])).json.outcome).toBe('green');
+});
+
+test('an agent that is filling the disk is stopped, and keeps the edits that can be stored', async () => {
+  const made = repoWithFlow({}, COUNTING_PROJECT);
+  const first = `echo "export const kept = 1;" > src/kept.js; ${hogging('src/bulk.bin')}`;
+  const agent = `[ -e src/kept.js ] || { ${first}; }; echo "export const value = 3;" > src/value.js`;
+  const stopped = await onSmallDisk(made, ['run', '--task', 'task.yaml', '--agent-cmd', agent]);
+  expect(stopped).toMatchObject({ stopped: 'error', problem: { code: 'disk-full' } });
+  const { outcome, commit } = (await ratchet(made, ['resume', '--json'])).json;
+  expect([outcome, made.git('diff', '--name-only', 'HEAD', commit)]).toEqual(['green', 'src/kept.js\nsrc/value.js']);
+});

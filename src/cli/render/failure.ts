@@ -6,7 +6,7 @@ import { painter } from './style.ts';
 
 /** Refusals that are no fault of the command line or the configuration. */
 const REFUSALS =
-  /^(not-approvable|merge-conflict|merge-fails|checkout-in-the-way|branch-gone|broken-chain|lease-\w+|item-busy|work-behind|system|internal)$/;
+  /^(not-approvable|merge-conflict|merge-fails|checkout-in-the-way|branch-gone|broken-chain|lease-\w+|item-busy|work-behind|disk-full|system|internal)$/;
 
 export function printError({ code, message, hint }: Pick<RatchetError, 'code' | 'message' | 'hint'>): void {
   const paint = painter(process.stderr);
