@@ -3,7 +3,7 @@ import { dirname, join, posix, resolve } from 'node:path';
 import * as z from 'zod';
 import { MIB, decodeText, ifPresent, readUserFile } from '../base/files.ts';
 import { readYaml } from '../project/yaml-document.ts';
-import { mapping, parseYaml } from '../project/yaml.ts';
+import { mapping, orShort, parseYaml } from '../project/yaml.ts';
 import { agentError } from './errors.ts';
 import { isTable, valueAt } from '../base/tables.ts';
 
@@ -23,16 +23,24 @@ export interface Step {
 
 const content = z.union([z.string(), z.number(), z.boolean()], 'expected text').transform(String);
 const stepSchema = z.preprocess(
-  (step) => (typeof step === 'string' ? { patch: step } : (step ?? {})),
-  mapping({
-    patch: z.string().optional(),
-    files: z.record(z.string(), content).optional(),
-    outbox: z
-      .record(z.string().regex(/^\w[\w.-]*$/), content, 'expected plain file names, each with its text')
-      .optional(),
-    say: content.optional(),
-  }),
+  (step) => step ?? {},
+  orShort(
+    'patch',
+    mapping({
+      patch: z.string().optional(),
+      files: z.record(z.string(), content).optional(),
+      outbox: z
+        .record(z.string().regex(/^\w[\w.-]*$/), content, 'expected plain file names, each with its text')
+        .optional(),
+      say: content.optional(),
+    }),
+  ),
 );
+
+const listSchema = z.array(stepSchema);
+
+/** @internal Its type names zod, which the package does not ship. */
+export const scriptSchema = mapping({ attempts: listSchema });
 
 export async function readScript(path: string): Promise<Step[]> {
   const steps = (await ifPresent(stat(path)))?.isDirectory() ? await readFolder(path) : await readSingleFile(path);
@@ -59,8 +67,7 @@ async function readList(source: string, file: string): Promise<Step[]> {
   // `parseYaml` drops `path: null`, which here removes a file.
   const raw = readYaml(source, file).toData();
   if (!Array.isArray(raw) && !isTable(raw)) throw agentError('bad-script', `${file} is no patch and no list`, FORMS);
-  const listed = z.array(stepSchema);
-  const schema = Array.isArray(raw) ? listed : mapping({ attempts: listed }).transform(({ attempts }) => attempts);
+  const schema = Array.isArray(raw) ? listSchema : scriptSchema.transform(({ attempts }) => attempts);
   const rawSteps = (Array.isArray(raw) ? raw : raw['attempts']) as unknown[];
   const steps = parseYaml(source, file, schema).value.map(async (step, index): Promise<Step> => {
     const where = `attempt ${index + 1} of ${file}`;

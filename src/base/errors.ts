@@ -29,7 +29,8 @@ export function errorsOf<Code extends string>(_catalogue: ErrorCatalogue<Code>):
 export const BASE_ERRORS = {
   'state-damaged':
     'A file that Ratchet stored in the git directory cannot be read. Ratchet never treats damage as an empty state.',
-  'disk-full': 'The disk of the git directory is full, or was about to be. Ratchet stopped before doing what it could not record, and gave no verdict. All that was recorded is kept.',
+  'disk-full':
+    'The disk of the git directory is full, or was about to be. Ratchet stopped before doing what it could not record, and gave no verdict. All that was recorded is kept.',
   'state-too-new': 'A stored file has a format version that this Ratchet does not know. A later release wrote it.',
   'file-unreadable': 'A file named on the command line or in the configuration is missing, is a folder or is too big.',
 } as const;

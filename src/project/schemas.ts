@@ -19,6 +19,8 @@ import {
   off,
   oneOf,
   parseYaml,
+  pathsOf,
+  testsOf,
   text,
   tidyPath,
 } from './yaml.ts';
@@ -33,7 +35,7 @@ const check: z.ZodType<CheckSetting | true> = z.union(
     mapping({
       run: text,
       cwd: inRepository.optional(),
-      paths: namesOf(inRepository).optional(),
+      paths: pathsOf(inRepository).optional(),
       runner: oneOf(RUNNER_NAMES).optional(),
       timeout_s: amount('any').optional(),
       network: z.union([flag, namesOf(text)]).optional(),
@@ -75,8 +77,8 @@ const sharedKeys = {
     tokens: amount('whole').optional(),
   }).optional(),
   max_changed_lines: amount('whole').optional(),
-  protected_paths: namesOf(inRepository).optional(),
-  allowed_paths: namesOf(inRepository).optional(),
+  protected_paths: pathsOf(inRepository).optional(),
+  allowed_paths: pathsOf(inRepository).optional(),
 };
 
 function isPattern(source: string): boolean {
@@ -103,7 +105,7 @@ export const policySchema: z.ZodType<PolicyFile> = mapping({
   ...dashboardKeys,
   ...commentKeys,
   setup: text.optional(),
-  known_failures: namesOf(testName).optional(),
+  known_failures: testsOf(testName).optional(),
   metrics: z.record(z.string(), metric).optional(),
   agent: listOf(agent).optional(),
   review: z.union([flag, agent], 'expected true, an agent’s name, { acp: COMMAND } or { command: COMMAND }').optional(),
@@ -111,8 +113,8 @@ export const policySchema: z.ZodType<PolicyFile> = mapping({
   mcp_servers: z.record(z.string(), mcpServer).optional(),
   network: mapping({ allow: namesOf(text).optional() }).optional(),
   env: namesOf(text).optional(),
-  mounts: namesOf(text).optional(),
-  copy: namesOf(inRepository).optional(),
+  mounts: pathsOf(text).optional(),
+  copy: pathsOf(inRepository).optional(),
   trusted_keys: namesOf(text).optional(),
 });
 
@@ -120,10 +122,10 @@ export const taskKeys = {
   ...sharedKeys,
   statement: text,
   task_id: text.optional(),
-  f2p_visible: namesOf(testName).optional(),
-  f2p_hidden: namesOf(testName).optional(),
+  f2p_visible: testsOf(testName).optional(),
+  f2p_hidden: testsOf(testName).optional(),
   hidden_dir: text.optional(),
-  may_change_tests: namesOf(testName).optional(),
+  may_change_tests: testsOf(testName).optional(),
   proof: oneOf(['required', 'none']).optional(),
   is_canary: flag.optional(),
   improves: text.optional(),

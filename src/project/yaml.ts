@@ -10,6 +10,7 @@ export interface YamlFile<T> extends Pick<YamlDocument, 'lineOf'> {
 }
 
 const MAX_PATH_LENGTH = 4096;
+const ONE_OR_TWO = `write [a, b] for two paths, or ['a, b'] for one with a comma in its name`;
 const KEYS_BELOW = 'expected keys below it, each as `key: value`';
 /** What to write, where zod would name a type. */
 const WANTED: Readonly<Record<string, string>> = {
@@ -38,10 +39,40 @@ export function listOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<I
   return z.preprocess((value) => (Array.isArray(value) || value === undefined ? value : [value]), z.array(item));
 }
 
-/** A list of paths or names, which may also be typed as `a, b`. A test's title and a glob's braces keep their commas. */
+/** A list of names that hold no comma, such as hosts or variables. It may also be typed as `a, b`. */
 export function namesOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
-  const isSeveral = (value: unknown): value is string => typeof value === 'string' && !value.includes('::');
-  return z.preprocess((value) => (isSeveral(value) ? value.split(/,\s(?![^{}]{0,100}\})/) : value), listOf(item));
+  const names = (typed: string): string[] => typed.split(',').filter((name) => name.trim() !== '');
+  return z.preprocess((value) => (typeof value === 'string' ? names(value) : value), listOf(item));
+}
+
+/** A list of tests. One value is one test, commas and all, unless it plainly lists files. */
+export function testsOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  const isFile = (part: string): boolean => /^[^\s:]+$/.test(part) && /\.[a-z]{2,4}$/.test(part);
+  return z.preprocess((value) => (partsOf(value)?.every(isFile) ? partsOf(value) : value), listOf(item));
+}
+
+/** A list of paths. A wrong guess at `a, b` would protect nothing, so it is refused unless it plainly lists paths. */
+export function pathsOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  const isWhole = (part: string): boolean => /([/*}]|\.[a-z]+)$/i.test(part);
+  return z.preprocess((value, context) => {
+    const parts = partsOf(value);
+    if (parts && !parts.slice(0, -1).every(isWhole))
+      context.addIssue({ code: 'custom', message: ONE_OR_TWO, input: value });
+    return parts ?? value;
+  }, listOf(item));
+}
+
+/** What lies between the commas of one value, where it has any outside a glob's brackets. */
+function partsOf(value: unknown): string[] | undefined {
+  if (typeof value !== 'string' || value.length > MAX_PATH_LENGTH) return undefined;
+  const parts = [''];
+  let depth = 0;
+  for (const sign of value) {
+    depth += Number('{[('.includes(sign)) - Number(depth > 0 && '}])'.includes(sign));
+    if (sign === ',' && depth === 0) parts.push('');
+    else parts[parts.length - 1] += sign;
+  }
+  return parts.length > 1 ? parts.map((part) => part.trim()).filter(Boolean) : undefined;
 }
 
 /** A mapping, where a value alone stands for `{ key: value }`. */

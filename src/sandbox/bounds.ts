@@ -44,7 +44,8 @@ export function keptWithin({ kind, bounds }: Sandbox, folder: string, running: R
   }, LOOK_EVERY_MS);
   const exited = running.exited.finally(() => {
     clearTimeout(timer);
-    if (lacksRoom) throw baseError('disk-full', 'a command was stopped, since the disk was about to fill up', MAKE_ROOM);
+    if (lacksRoom)
+      throw baseError('disk-full', 'a command was stopped, since the disk was about to fill up', MAKE_ROOM);
   });
   return { ...running, exited, excess: () => excess };
 }

@@ -70,6 +70,26 @@ test('a comma between braces belongs to its glob', () => {
   expect(paths).toEqual(['src/{a, b}/**', 'docs/', '{c, d}.js']);
 });
 
+test.each(['adds 1, 2 and 3', 'a, b', 'reads a.json, b.json', 'a.py::test[1.js, 2.js]', '1.5, 2.5'])(
+  'the one test %j keeps its commas',
+  (name) => {
+    expect(parsePolicyFile(stringify({ known_failures: name }), 'p').known_failures).toEqual([name]);
+  },
+);
+
+test('one value that plainly lists several is several, and one that may be either is refused', () => {
+  const typed = 'known_failures: a.test.js, test/b.py\nenv: A,B\ncopy: a/,b\nallowed_paths: src/{a,{b, c}, d}/@(e, f)';
+  expect(parsePolicyFile(typed, 'p')).toEqual({
+    known_failures: ['a.test.js', 'test/b.py'],
+    env: ['A', 'B'],
+    copy: ['a/', 'b'],
+    allowed_paths: ['src/{a,{b, c}, d}/@(e, f)'],
+  });
+  expect(() => parsePolicyFile('\nprotected_paths: docs/Hello, world.md', 'p')).toThrow(
+    expect.objectContaining({ message: expect.stringContaining('p:2'), hint: expect.stringContaining('[a, b]') }),
+  );
+});
+
 test('any data that a YAML writer wrote is read back as it was', () => {
   const style = fc.record({
     collectionStyle: fc.constantFrom('block', 'flow'),

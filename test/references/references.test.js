@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { lexer } from 'marked';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { scriptSchema } from '../../src/agents/script-file.ts';
 import { packagePath } from '../../src/base/assets.ts';
 import { frontMatter } from '../../src/delivery/plans/parse.ts';
 import { graphSchema } from '../../src/flows/graph/schema.ts';
@@ -22,8 +23,19 @@ const FORMATS = {
   flow: [flowSchema, 'A flow'],
   graph: [graphSchema, 'An objective graph'],
   scrapers: [sourcesSchema, 'scrapers.yaml'],
+  script: [scriptSchema, 'A script of attempts'],
 };
 const schemas = Object.fromEntries(Object.entries(FORMATS).map(([name, format]) => [name, jsonSchemaOf(...format)]));
+
+function publishedForm(name) {
+  const schema = forEditors(schemas[name]);
+  if (name !== 'script') return schema;
+  // A script may also be the bare list.
+  const { title, $schema, ...keys } = schema;
+  const [step, list] = keys.properties.attempts.anyOf;
+  const attempts = { ...list, items: { anyOf: [...step.anyOf, { type: 'null' }] } };
+  return { title, $schema, anyOf: [{ ...keys, properties: { attempts } }, { $ref: '#/anyOf/0/properties/attempts' }] };
+}
 
 const PAGES = [
   'README.md',
@@ -49,15 +61,13 @@ test('the key reference is that of the code', async () => {
 });
 
 test.each(Object.keys(FORMATS))('the JSON Schema of %s is that of the code', async (name) => {
-  await expect(`${JSON.stringify(forEditors(schemas[name]), null, 2)}\n`).toMatchFileSnapshot(
+  await expect(`${JSON.stringify(publishedForm(name), null, 2)}\n`).toMatchFileSnapshot(
     packagePath(`schemas/${name}.json`),
   );
 });
 
 const ajv = new Ajv({ strict: false, validateFormats: false });
-const published = Object.fromEntries(
-  Object.keys(FORMATS).map((name) => [name, ajv.compile(forEditors(schemas[name]))]),
-);
+const published = Object.fromEntries(Object.keys(FORMATS).map((name) => [name, ajv.compile(publishedForm(name))]));
 
 function isRead(name, data) {
   try {
@@ -67,9 +77,9 @@ function isRead(name, data) {
   }
 }
 
-// A bare list is some steps of a flow. A script of attempts has no schema.
+// A bare list is some steps of a flow.
 const examples = PAGES.flatMap((page) => lexer(textOf(page)))
-  .filter(({ lang, text }) => lang === 'yaml' && parse(text) && !text.startsWith('attempts:'))
+  .filter(({ lang, text }) => lang === 'yaml' && parse(text))
   .map(({ text }) => (text.startsWith('-') ? { steps: parse(text) } : parse(text)))
   .map((data) => ({ data, name: Object.keys(FORMATS).find((name) => isRead(name, data)) }));
 
@@ -79,6 +89,8 @@ test('each YAML example of the manual is read by Ratchet, and an editor would ta
   for (const budget of [{ atempts: 1 }, { usd: 'lots' }, { usd: -1 }])
     expect(published.ratchet({ budget })).toBe(false);
   expect(published.ratchet({ gate: 'never' })).toBe(false);
+  const scripts = [['a.patch', null, { files: { a: null } }], [{ pach: 'a' }], { attempts: 'a.patch' }];
+  expect(scripts.map((script) => published.script(script))).toEqual([true, false, false]);
 });
 
 test('an editor takes every other spelling of those examples that Ratchet reads', () => {
@@ -86,7 +98,7 @@ test('an editor takes every other spelling of those examples that Ratchet reads'
     () => null,
     String,
     (value) => String(value).toUpperCase(),
-    (value) => value[0] ?? 'off',
+    (value) => value?.[0] ?? 'off',
     () => true,
   ];
   let read = 0;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { amount, flag, inRepository, listOf, mapping, namesOf, oneOf, orShort, text } from '../yaml.ts';
+import { amount, flag, inRepository, listOf, mapping, namesOf, oneOf, orShort, pathsOf, text } from '../yaml.ts';
 
 export type Gate = 'before-merge' | 'after-deploy';
 
@@ -49,7 +49,7 @@ const page = text.refine((value) => /^\/(?![/\\])/.test(value) || isAddress(valu
 
 const reach = { network: z.union([flag, namesOf(text)]).optional(), timeout_s: amount('any').optional() };
 const env = namesOf(text).optional();
-const paths = namesOf(inRepository).optional();
+const paths = pathsOf(inRepository).optional();
 
 function step(more: z.ZodRawShape): z.ZodOptional<z.ZodType<StepSetting>> {
   const keys: z.ZodType<StepSetting> = mapping({ run: text.optional(), ...reach, ...more });
@@ -77,7 +77,7 @@ const deploy = mapping({
   status: text.optional(),
   ...reach,
   env,
-  mounts: namesOf(text).optional(),
+  mounts: pathsOf(text).optional(),
   ready_s: amount('any').optional(),
   required_checks: listOf(text).optional(),
   high_risk_paths: paths,
