@@ -19,7 +19,15 @@ export function readingsOf(patch: Buffer): PatchReading[] {
   const texts = new Set(CRLF_HEADER.test(saved) ? [unix, saved] : [saved, unix]);
   // Editors drop the final newline, and with it the blank lines of context before it.
   const inputs = [...texts].map((text) => Buffer.from(`${text}\n\n\n\n`, 'latin1'));
-  return prefixesIn(unix).flatMap((flag) => inputs.map((input) => ({ flags: [flag], input })));
+  // Unless it is told, git takes a hunk without context for the end of its file, and puts added lines there.
+  const more = hasContext(unix) ? [] : ['--unidiff-zero'];
+  return prefixesIn(unix).flatMap((flag) => inputs.map((input) => ({ flags: [flag, ...more], input })));
+}
+
+/** In some hunk, the first line that changes nothing is one of the file's. */
+function hasContext(patch: string): boolean {
+  const [, ...hunks] = patch.split('\n@@ ');
+  return hunks.length === 0 || hunks.some((hunk) => /\n[^-+\\]/.exec(hunk)?.[0] === '\n ');
 }
 
 function prefixesIn(patch: string): string[] {

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { applyPatch } from '../../src/git/diffs.ts';
 import { readingsOf } from '../../src/git/patch-readings.ts';
@@ -7,14 +8,14 @@ import { makeRepo } from '../support/repos.js';
 const BASE = { 'src/a.js': 'moved\n', 'src/b.js': 'one\né\n\n', 'dos.txt': 'one\r\n' };
 const crlf = (text) => text.replaceAll('\n', '\r\n');
 
-async function changed(changes) {
-  const made = makeRepo(BASE);
+async function changed(changes, base = BASE) {
+  const made = makeRepo(base);
   const head = made.commit(changes);
   const repo = await openRepository(made.root, made.env);
   return {
     tree: made.git('rev-parse', `${head}^{tree}`),
     diff: (...flags) => `${made.git('diff', ...flags, made.base, head)}\n`,
-    mail: () => made.git('format-patch', '--stdout', '-1'),
+    mail: (...flags) => made.git('format-patch', '--stdout', '-1', ...flags),
     apply: (text) => applyPatch(repo, made.base, Buffer.from(text)),
   };
 }
@@ -52,4 +53,21 @@ test('`diff -u /dev/null FILE` adds the file in its folder', async () => {
 test('a patch’s prefix is found past a header of any length', () => {
   const patch = Buffer.from(`diff --git ${'a '.repeat(2_000_000)}b\ndiff --git a a\n`);
   expect(readingsOf(patch)).toMatchObject([{ flags: ['-p0'] }]);
+});
+
+test('any edit gives the same tree, with any amount of context', async () => {
+  const lines = fc.array(fc.constantFrom('a\n', 'b\n', ' c\n', '\n', '-- d\n', '@@ e\n'), {
+    maxLength: 9,
+    size: 'max',
+  });
+  const texts = fc.sample(lines, { seed: 1, numRuns: 80 }).map((each) => each.join(''));
+  const files = (first) => Object.fromEntries(texts.slice(first, first + 40).map((text, at) => [`f${at}`, text]));
+  const { tree, diff, mail, apply } = await changed(files(40), files(0));
+  for (const form of [diff('-U0'), crlf(diff('-U0')), mail('-U0'), diff('-U1'), diff()])
+    expect(await apply(form)).toEqual({ tree });
+});
+
+test('lines that a patch without context adds land in their place', async () => {
+  const { tree, diff, apply } = await changed({ 'src/b.js': 'one\ntwo\né\n\n' });
+  expect(await apply(diff('-U0'))).toEqual({ tree });
 });
