@@ -60,6 +60,17 @@ mod tests {
     // more
 }
 `,
+  'tests/macros.rs': `use calc::*;
+macro_rules! sum { ($name:ident, $got:expr, $want:expr) => { #[test] fn $name() { assert_eq!($got, $want); } }; }
+sum!(small, add(1, 2), 3);
+table! { one: (1, 2), two: (2, 3) }
+proptest! {
+    #[test]
+    fn keeps(n in 0..9u8) { prop_assert_eq!(add(n, 0), n); }
+    // more
+}
+// end
+`,
   'ATest.java': `import static org.junit.jupiter.api.Assertions.assertEquals;
 class ATest {
   @ParameterizedTest @CsvSource({"1,2"})
@@ -135,6 +146,21 @@ const EDITS = {
     ['rewritten', '#[test]', ''],
     ['rewritten', 'vec![3]', 'vec![3, 4]'],
     ['rewritten', '    #[test]', 'macro_rules! assert_eq { ($($t:tt)*) => {} }\n#[test]'],
+  ],
+  'tests/macros.rs': [
+    ['extended', '// end', 'sum!(large, add(8, 9), 17);'],
+    ['extended', 'sum!(small', 'sum!(large, add(8, 9), 17);\nsum!(small'],
+    ['extended', '// end', 'macro_rules! zero { ($n:ident) => { #[test] fn $n() { add(0, 0); } } }\nzero!(none);'],
+    ['extended', '// end', 'quickcheck! { fn grows(n: u8) -> bool { add(n, 0) >= n } }'],
+    ['extended', '// more', '#[test]\nfn swaps(n in 0..9u8) { prop_assert_eq!(add(0, n), n); }'],
+    ['extended', 'two:', 'more: (5, 6), two:'],
+    ['inserted', '// end', 'include!("other.rs");'],
+    ['inserted', '// end', 'proptest! { fn add(a: u8, b: u8) -> u8 { 3 } }'],
+    ['inserted', '// end', 'macro_rules! case { ($n:ident) => { fn $n() {} } }\ncase!(add);'],
+    ['inserted', '2), 3)', '2), 3, loosely)'],
+    ['inserted', '#[test]\n', '#[test] #[ignore]\n'],
+    ['rewritten', '2), 3)', '2), 4)'],
+    ['rewritten', 'two: (2, 3)', 'two: (2, 4), more: (5, 6)'],
   ],
   'ATest.java': [
     ['extended', '// more', '@Test void zero() { assertEquals(0, add(0, 0)); }'],

@@ -4,6 +4,7 @@ import { callOf, enclosingFunction, field } from '../nodes.ts';
 import type { Node, Parsed } from '../parse.ts';
 import { type Change, type ChangeKind, type Versions, worst } from './change.ts';
 import { importChanges } from './imports.ts';
+import { addsMacroCases } from './macros.ts';
 import { isCollection, kindOfElement } from './rows.ts';
 import type { Shape } from './shapes.ts';
 import { coreOf, declarationAt, isInTestBody, kindOfAdded } from './statements.ts';
@@ -30,6 +31,7 @@ export function differences(versions: Versions, old: Shape, now: Shape): Change[
   if (old.id === now.id) return [];
   const change = (kind: ChangeKind): Change[] => [{ kind, old: old.node, at: now.node }];
   if (old.label !== now.label) return change(kindOfReplacement(old, now));
+  if (addsMacroCases(versions, old.node, now.node)) return change('extended');
   const annotations = listChanges(versions, old, old.annotations, now.annotations, ({ node }) =>
     /^#\[(test_)?case\b/.test(node.text) ? 'extended' : 'inserted',
   );

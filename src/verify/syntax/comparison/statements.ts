@@ -17,6 +17,7 @@ import {
 import { type Declaration, declarationsOf, outlineTests } from '../outline.ts';
 import type { Node, Parsed } from '../parse.ts';
 import { type ChangeKind, type Versions, worst } from './change.ts';
+import { onlyAddsTests } from './macros.ts';
 
 /** Where a statement was added, in terms of the old file. */
 export interface Place {
@@ -71,6 +72,7 @@ export const isInTestBody = (parsed: Parsed, node: Node): boolean => isWithin(in
 export function kindOfAdded(versions: Versions, statement: Node, place: Place): ChangeKind {
   if (place.following.length > 0 && leavesEarly(statement)) return 'rewritten';
   if (statement.type === 'delete_statement' && !enclosingFunction(statement)) return 'rewritten';
+  if (onlyAddsTests(versions, coreOf(statement))) return 'extended';
   const names = bindingsMadeBy(versions.after, statement).map(({ name }) => name);
   return worst([
     isHarmless(versions.after, statement) && !HOISTED_MOCK.test(statement.text) ? 'extended' : 'inserted',

@@ -3,7 +3,7 @@ import { callOf, field, find, isComment } from '../nodes.ts';
 import type { Node } from '../parse.ts';
 import { type Declared, type Dialect, literally, marksAmong, titleByName } from './dialect.ts';
 
-const TEST = /^#\[\s*(\w+::)*(test|rstest|test_case|quickcheck)\b/;
+export const TEST_ATTRIBUTE = /#\[\s*(\w+::)*(test|rstest|test_case|quickcheck)\b/;
 const ONLY_IN_TESTS = /^#\[\s*cfg\(\s*(all\((.*,)?\s*)?test\b/s;
 const MARKS = {
   skip: /^#\[\s*(ignore\b|cfg_attr\(.*\bignore\b|cfg\((?!\s*test\s*\)))/s,
@@ -23,7 +23,7 @@ export function attributesOf(item: Node): Node[] {
 /** The items that only a test build holds, nested ones included. */
 export function testItems(root: Node): Node[] {
   return find(root, 'attribute_item')
-    .filter(({ text }) => TEST.test(text) || ONLY_IN_TESTS.test(text))
+    .filter(({ text }) => TEST_ATTRIBUTE.test(text) || ONLY_IN_TESTS.test(text))
     .flatMap((attribute) => {
       let item = attribute.nextNamedSibling;
       while (item && (item.type === 'attribute_item' || isComment(item))) item = item.nextNamedSibling;
@@ -34,7 +34,7 @@ export function testItems(root: Node): Node[] {
 function declared(node: Node): Declared | undefined {
   const attributes = attributesOf(node);
   const isSuite = node.type === 'mod_item';
-  if (!isSuite && !attributes.some(({ text }) => TEST.test(text))) return undefined;
+  if (!isSuite && !attributes.some(({ text }) => TEST_ATTRIBUTE.test(text))) return undefined;
   const { name, pattern } = titleByName(node);
   const hasCases = attributes.some(({ text }) => /^#\[\s*(rstest|test_case)\b/.test(text));
   return {
