@@ -59,7 +59,7 @@ test.for([(name) => `@x/${name}:lint: `, (name) => `packages/${name} lint: `])(
       ['a', '  1:1 no x'],
       ['b', '  2:1 no y'],
     ];
-    expect(read(lines.map(([name, line]) => label(name) + line).join('\n'))).toEqual([
+    expect(read(lines.map(([name, line]) => label(name) + line).join('\n'))).toMatchObject([
       { file: 'a.ts', line: 1, text: 'no x' },
       { file: 'b.ts', line: 2, text: 'no y' },
     ]);
@@ -70,4 +70,44 @@ test('another hash or duration is no new complaint', () => {
   expect(
     newDiagnostics(read('executing ca642a3d046bb38e\nin 950ms'), read('executing f26bb60c81cf4934\nin 1.2s')),
   ).toEqual([]);
+});
+
+const labelled = (label) => (name, lines) => lines.map((line) => label(name) + line);
+const headed = (heading) => (name, lines) => ['', heading(name), '', ...lines];
+
+/** What each task runner makes of a package's lines. */
+const TASK_RUNNERS = {
+  Turborepo: labelled((name) => `@x/${name}:lint: `),
+  pnpm: (name, lines) => [`${name} lint$ tsc`, ...lines.map((line) => `${name} lint: ${line}`)],
+  Bun: labelled((name) => `@x/${name} lint: `),
+  concurrently: labelled((name) => `[${name}] `),
+  Yarn: labelled((name) => `[@x/${name}]: `),
+  'Yarn 1': headed((name) => `> ${name}\nyarn run v1.22.22`),
+  npm: headed((name) => `> @x/${name}@1.0.0 lint\n> tsc`),
+  'npm, without versions': headed(() => '> lint\n> tsc'),
+  Nx: headed((name) => `> nx run ${name}:lint`),
+  make: headed((name) => `make[1]: Entering directory '/work/${name}'`),
+};
+
+test.for(Object.keys(TASK_RUNNERS))('under %s, a complaint is new where its own package has more of it', (runner) => {
+  const counts = fc.array(fc.nat(2), { minLength: 3, maxLength: 3 });
+  const complaint = fc.constantFrom(['src/a.ts(3,1): no x'], ['src/a.ts', '  3:1  no x'], ['Unformatted: src/a.ts']);
+  const property = fc.property(counts, counts, complaint, (before, after, lines) => {
+    const output = (each) => each.flatMap((n, at) => TASK_RUNNERS[runner]('abc'[at], Array(n).fill(lines).flat()));
+    const fresh = newDiagnostics(read(output(before).join('\n')), read(output(after).join('\n')));
+    const added = after.reduce((sum, count, at) => sum + Math.max(0, count - before[at]), 0);
+    expect(fresh.filter(({ text }) => /no x|Unformatted/.test(text))).toHaveLength(added);
+  });
+  fc.assert(property, { seed: 1, numRuns: 30 });
+});
+
+test('a complaint is not new when its file moves within its package, or its only package is renamed', () => {
+  const changes = [
+    { path: 'packages/a/src/old.ts', before: {} },
+    { path: 'packages/a/src/new.ts', after: {} },
+  ];
+  const at = (name) => read(`a:lint: src/${name}.ts:1:1: no x`);
+  expect(newDiagnostics(at('old'), at('new'), changes)).toEqual([]);
+  const named = (name) => read(`> ${name}@1.0.0 lint\n> tsc\n\na.ts:1:1: no x`);
+  expect(newDiagnostics(named('old'), named('new'))).toEqual([]);
 });

@@ -1,6 +1,6 @@
-import { groupBy } from '../../base/memo.ts';
 import { clip, plainText } from '../../base/text.ts';
 import type { Change } from '../../git/diffs.ts';
+import { sectionsOf, type Section } from './tasks.ts';
 
 const MAX_DIAGNOSTICS = 50_000;
 const MAX_LINES = 500_000;
@@ -10,19 +10,17 @@ export interface Diagnostic {
   readonly file: string | null;
   readonly line: number | null;
   readonly text: string;
+  /** In a monorepo, the package's task. `file` may then be relative to that package. */
+  readonly task?: string | undefined;
 }
 
 const PATH = String.raw`((?:[\w@./~+\u00c0-\uffff-][^\s:()]*(?: [^\s:()]+)*?)?\.[a-zA-Z]\w{0,7})`;
 /** `file:3:1: text`, `file:3:text`, `file(3,1): text` and `file:[3,1] text`. */
-const INLINE = new RegExp(
-  String.raw`^\s*(?:\[\w+\] )?${PATH}[:(]\[?(\d+)(?:[:,]\d+)?[)\]]?(?::?\s+|:(?!\d))(?:- )?(\S.*)$`,
-);
+const INLINE = new RegExp(String.raw`^\s*${PATH}[:(]\[?(\d+)(?:[:,]\d+)?[)\]]?(?::?\s+|:(?!\d))(?:- )?(\S.*)$`);
 /** `--> file:3:1` or `,-[file:3:1]` below the line that holds the text. */
 const POINTER = new RegExp(String.raw`^\s*(?:-->|[,╭][-─]\[)\s?${PATH}:(\d+)`);
 /** `3:1 error text` below a line that holds only the file. */
 const INDENTED = /^\s+(?:[^\w\s]\s*)?(\d+):\d+\s+(\S.*)$/;
-/** Turborepo's `app:lint: `, and pnpm's `packages/app lint: `. */
-const TASK_LABEL = /^([@\w./-]+:|[\w/-]+\/[\w-]+ )[a-z][\w:-]*: /;
 const ONLY_PATH = new RegExp(String.raw`^\s*${PATH}(?::\d+:\d+)?$`);
 
 /**
@@ -35,24 +33,23 @@ export function readDiagnostics(output: string, workspacePath: string): Diagnost
     .split('\n', MAX_LINES + 1)
     .map((line) => clip(line, 500));
   if (lines.length > MAX_LINES) return [];
-  const located = locatedIn(byTask(lines));
-  const texts = located.length > 0 ? [] : lines.map((line) => line.trim()).filter(Boolean);
-  if (located.length + texts.length > MAX_DIAGNOSTICS) return [];
-  return [...located, ...texts.map((text) => ({ file: null, line: null, text }))];
+  const sections = sectionsOf(lines);
+  const located = sections.flatMap(locatedIn);
+  const found = located.length > 0 ? located : sections.flatMap(everyLineOf);
+  return found.length > MAX_DIAGNOSTICS ? [] : found;
 }
 
-/** Each task's lines together and without their label, since tasks that run at once write across one another. */
-function byTask(lines: readonly string[]): string[] {
-  const tasks = groupBy(lines, (line) => TASK_LABEL.exec(line)?.[0] ?? '');
-  return [...tasks].flatMap(([label, own]) => own.map((line) => line.slice(label.length)));
+function everyLineOf({ task, lines }: Section): Diagnostic[] {
+  const texts = lines.map((line) => line.trim()).filter(Boolean);
+  return texts.map((text) => ({ file: null, line: null, text, task: task || undefined }));
 }
 
-function locatedIn(lines: readonly string[]): Diagnostic[] {
+function locatedIn({ task, lines }: Section): Diagnostic[] {
   const found: Diagnostic[] = [];
   let heading: string | undefined;
   lines.forEach((line, index) => {
     const add = (file = '', number = '', text = ''): number =>
-      found.push({ file, line: Number(number), text: text.trim().replace(/\s+/g, ' ') });
+      found.push({ file, line: Number(number), text: text.trim().replace(/\s+/g, ' '), task: task || undefined });
     const [pointer, inline, indented] = [POINTER.exec(line), INLINE.exec(line), INDENTED.exec(line)];
     if (pointer) add(pointer[1], pointer[2], lines[index - 1]);
     else if (inline) add(inline[1], inline[2], inline[3]);
@@ -68,11 +65,14 @@ export function newDiagnostics(
   candidate: readonly Diagnostic[],
   changes: readonly Change[] = [],
 ): Diagnostic[] {
-  const moved = new Set(changes.filter(({ before, after }) => !before || !after).map(({ path }) => path));
-  const keyOf = ({ file, text }: Diagnostic): string =>
+  const paths = changes.filter(({ before, after }) => !before || !after).map(({ path }) => path);
+  const [moved, movedInPackage] = [new Set(paths), new Set(paths.flatMap(endsOf))];
+  const placeOf = (file: string, task: string | undefined): string =>
+    moved.has(file) ? '' : `${task}\0${task && movedInPackage.has(file) ? '' : file}`;
+  const keyOf = ({ file, text, task }: Diagnostic): string =>
     file
-      ? `${moved.has(file) ? '' : file}\0${text.replace(/\b(line |\.\w+:)\d+(:\d+)?/g, '$1')}`
-      : text.replace(/\b[\da-f]{8,}\b|\d+(\.\d+)?(\s?m?s\b)?/g, '0');
+      ? `${placeOf(file, task)}\0${text.replace(/\b(line |\.\w+:)\d+(:\d+)?/g, '$1')}`
+      : `${task}\0${text.replace(/\b[\da-f]{8,}\b|\d+(\.\d+)?(\s?m?s\b)?/g, '0')}`;
   const known = new Map<string, number>();
   for (const key of base.map(keyOf)) known.set(key, (known.get(key) ?? 0) + 1);
   return candidate.filter((diagnostic) => {
@@ -80,4 +80,9 @@ export function newDiagnostics(
     known.set(keyOf(diagnostic), left - 1);
     return left <= 0;
   });
+}
+
+/** A path as each folder above it would name it. */
+function endsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(index + 1));
 }

@@ -7,7 +7,7 @@ import type { Check } from '../../project/checks.ts';
 import { programsIn } from '../../sandbox/toolchains.ts';
 import type { Command, Workspace } from '../../sandbox/workspace.ts';
 import { readMetric, withStatuses, withoutStatuses, type Reading } from '../metrics/reading.ts';
-import { instrument, type Instrumentation } from '../runners/instrument.ts';
+import { instrument, type Instrumentation, type Instrumented } from '../runners/instrument.ts';
 import { selectsClasses } from '../runners/jvm.ts';
 import { replayIn, replayScript } from '../runners/replay.ts';
 import { collectReport, type RawReport } from '../runners/report.ts';
@@ -70,7 +70,7 @@ export async function observeIn(
   const own = manner.replay ? replayIn(workspace, manner.replay) : metric ? withStatuses(check.run) : check.run;
   // A command that asks git about the tree expects to find it committed.
   const script = usesGit && !manner.replay ? `git add --all && git commit -q --allow-empty -m Candidate\n${own}` : own;
-  const hooked = check.kind === 'test' ? await instrument(workspace, script, manner) : { script };
+  const hooked = await prepare(workspace, check, script, manner);
   const blockedHosts = new Set<string>();
   const command: Command = {
     ...hooked,
@@ -125,6 +125,20 @@ export async function observeIn(
       .flatMap(({ toolchain }) => toolchain)
       .filter((path) => ![workspace.path, workspace.fork.folder].some((folder) => isInside(folder, path))),
   };
+}
+
+async function prepare(
+  workspace: Workspace,
+  { kind, run }: Check,
+  script: string,
+  manner: Manner,
+): Promise<Instrumented> {
+  if (kind === 'test') return instrument(workspace, script, manner);
+  if (kind === 'build' || manner.metric) return { script };
+  // A complaint belongs to the package whose heading stands above it, whichever stream each is written to.
+  const merged = `exec 2>&1\n${script}`;
+  // The hooks also keep a task runner going past a package that fails, behind which a new complaint could hide.
+  return /\b(npm|npx|pnpm|yarn|bun|turbo)\b/.test(run) ? instrument(workspace, merged, {}) : { script: merged };
 }
 
 /** A failure for want of room says nothing about the tree, so it is neither graded nor cached. */

@@ -3,18 +3,20 @@ import { join } from 'node:path';
 import { shellWord } from '../../base/text.ts';
 import type { Command, Workspace } from '../../sandbox/workspace.ts';
 import { selectClasses } from './jvm.ts';
-import { PLAN_FILE, REPORTS_VARIABLE, type Plan, type Selection } from './protocol.ts';
+import { CHECK_WORDS, PLAN_FILE, REPORTS_VARIABLE, type Plan, type Selection } from './protocol.ts';
 
 export interface Instrumentation {
   readonly selection?: Selection | undefined;
   readonly testsOnly?: boolean | undefined;
 }
 
+export type Instrumented = { readonly script: string } & Pick<Command, 'env' | 'pathPrefix'>;
+
 export const REPORTS_FOLDER = 'reports';
 
 /** Shell patterns for pnpm's arguments. Without one of these flags, `--no-bail` would hide the exit status. */
-const RECURSIVE_TESTS = ['-r ', '--recursive ', '--filter', '-F ']
-  .map((flag) => `*" ${flag}"*"test"[\\ :]*`)
+const RECURSIVE_CHECKS = ['-r ', '--recursive ', '--filter', '-F ']
+  .flatMap((flag) => CHECK_WORDS.map((word) => `*" ${flag}"*"${word}"[\\ :-]*`))
   .join(' | ');
 
 /**
@@ -25,7 +27,7 @@ export async function instrument(
   workspace: Workspace,
   script: string,
   { selection, testsOnly = false }: Instrumentation,
-): Promise<{ readonly script: string } & Pick<Command, 'env' | 'pathPrefix'>> {
+): Promise<Instrumented> {
   const onHost = join(workspace.exchange.onHost, REPORTS_FOLDER);
   const inside = join(workspace.exchange.inside, REPORTS_FOLDER);
   const absolute = (files: readonly string[]): string[] => files.map((file) => join(workspace.path, file));
@@ -45,8 +47,8 @@ export async function instrument(
     python: restore.python,
     python3: restore.python,
     pytest: restore.python,
-    // One package that fails would leave the tests of the others unreported.
-    pnpm: `IFS=' '; case " $* " in ${RECURSIVE_TESTS}) set -- --no-bail "$@";; esac`,
+    // One package that fails would leave the others unreported.
+    pnpm: `IFS=' '; case " $* " in ${RECURSIVE_CHECKS}) set -- --no-bail "$@";; esac`,
     go: `case "$1 $3" in "test "* | "-C test") ${handOver('go')};; esac`,
     cargo: `case "$1" in +*) action=$2;; *) action=$1;; esac; case "$action" in test | t) ${handOver('cargo')};; esac`,
   };
@@ -63,8 +65,15 @@ export async function instrument(
   const guarded = script.replace(/(?<=^|[\s;&(])PYTHONPATH=/g, () => `PYTHONPATH=${shellWord(plugin)}:`);
   return {
     script: `${restore.python}; ${guarded}`,
-    // Turborepo would keep the hooks' variables from its tasks.
-    env: { [REPORTS_VARIABLE]: inside, NODE_OPTIONS: preload, TURBO_ENV_MODE: 'loose', ...forJava },
+    // Turborepo would keep the hooks' variables from its tasks, and wait seconds for a network that is not there.
+    env: {
+      [REPORTS_VARIABLE]: inside,
+      NODE_OPTIONS: preload,
+      TURBO_ENV_MODE: 'loose',
+      TURBO_TELEMETRY_DISABLED: '1',
+      TURBO_NO_UPDATE_NOTIFIER: '1',
+      ...forJava,
+    },
     pathPrefix: [join(inside, 'bin')],
   };
 }

@@ -72,7 +72,9 @@ function judgeCheck({ name, kind }: Check, before: Observation, now: Observation
   if (isOutOfOrder(before)) return [finding('check_unavailable', 'unknown', `${message}, on the base too`, at)];
   if (located.length > 0)
     return bounded(
-      located.map(({ file, line, text }) => finding('check_failed', 'red', `${name}: ${text}`, { file, line })),
+      located.map(({ file, line, text, task }) =>
+        finding('check_failed', 'red', `${name}${task ? ` (${task})` : ''}: ${text}`, { file, line }),
+      ),
     );
   if (before.status === 0 || fresh.length > 0) return [finding('check_failed', 'red', message, at)];
   // With no complaints to compare, a failure that was there before may hide a new one.

@@ -3,7 +3,7 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
-import { REPORTS_VARIABLE } from '../protocol.ts';
+import { CHECK_WORDS, REPORTS_VARIABLE } from '../protocol.ts';
 import { interceptAva } from './intercept/ava.ts';
 import { interceptJest, interceptMocha, interceptVitest } from './intercept/flags.ts';
 import { interceptBorp, interceptNodeTest } from './intercept/node-test.ts';
@@ -48,10 +48,11 @@ function recognise(): Recognised | undefined {
   };
 }
 
-/** One package that fails would leave the tests of the others unreported. */
+/** One package that fails would leave the others unreported. */
 function keepTurboGoing(argv: string[]): void {
   const own = argv.slice(2, argv.includes('--') ? argv.indexOf('--') : undefined);
-  if (own.some((word) => /(^|[:#])test/.test(word)) && !own.some((word) => word.startsWith('--continue')))
+  const isCheck = (task: string): boolean => !task.startsWith('-') && CHECK_WORDS.some((word) => task.includes(word));
+  if (own.some(isCheck) && !own.some((word) => word.startsWith('--continue')))
     argv.splice(2 + own.length, 0, '--continue');
 }
 
