@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { basename } from 'node:path';
+import { followQueue } from '../delivery/follow.ts';
 import type { Paint } from '../display/style.ts';
 import type { Repository } from '../git/repository.ts';
-import { openProject, optionsOf, type ProjectOptions } from '../project/project.ts';
+import { openProject, type Project, type ProjectOptions } from '../project/project.ts';
 import { changesOf, followRuns } from '../search/follow.ts';
 import { findRun, readRecords } from '../search/store.ts';
 import { shownRun, withRuns, type Model, type Notice } from './model.ts';
-import { queueReader } from './queue.ts';
 import { play, startReplay } from './replay.ts';
 import { Session, load } from './session.ts';
 import { sizeOf, type Streams } from './terminal.ts';
@@ -14,9 +14,6 @@ import { sizeOf, type Streams } from './terminal.ts';
 const TICK_MS = 100;
 /** How often the time of a run under way moves on. */
 const CLOCK_MS = 1000;
-const RETRY_MS = 5000;
-/** Between two reads of the queue lies this many times as long as one takes. */
-const REST_FACTOR = 10;
 
 export interface ConsoleOptions extends ProjectOptions, Streams {
   readonly paint: Paint;
@@ -51,7 +48,7 @@ export async function openConsole(options: ConsoleOptions): Promise<readonly Not
   // A terminal that goes away need not send a signal.
   options.stdin.once('end', close).on('error', close);
   const ticks = setInterval(() => tick(session), TICK_MS);
-  const feeds = replay ? [] : [feedRuns(session, repo), feedQueue(session, optionsOf(project))];
+  const feeds = replay ? [] : [feedRuns(session, repo), feedQueue(session, project)];
   Promise.all(feeds).catch((error: unknown) => session.close({ error }));
 
   await once(session.signal, 'abort');
@@ -67,19 +64,16 @@ async function feedRuns(session: Session, repo: Repository): Promise<void> {
 }
 
 /** The queue is read only while it is on the screen: at its own pace, and straight after an action. */
-async function feedQueue(session: Session, options: ProjectOptions): Promise<void> {
-  const read = queueReader({ ...options, signal: session.signal });
-  let [dueMs, actions] = [0, 0];
+async function feedQueue(session: Session, project: Project): Promise<void> {
+  const read = followQueue({ ...project, host: { ...project.host, signal: session.signal } });
+  let actions = 0;
   const look = async (): Promise<Model['queue']> => {
     const { view, queue } = session.model;
-    const startedMs = performance.now();
-    if ((view !== 'queue' && view !== 'item') || (startedMs < dueMs && actions === session.log.length)) return queue;
+    if (view !== 'queue' && view !== 'item') return queue;
+    const hasActed = actions < session.log.length;
     actions = session.log.length;
-    const { value = queue?.value, problem } = await load(read());
-    // The first read parses every plan, and says nothing of what later ones cost.
-    const restMs = queue?.value ? (performance.now() - startedMs) * REST_FACTOR : 0;
-    dueMs = performance.now() + Math.max(value?.pollMs ?? RETRY_MS, restMs);
-    return { value, problem };
+    const { value = queue?.value, problem } = await load(read(hasActed));
+    return queue && value === queue.value && problem === queue.problem ? queue : { value, problem };
   };
   for await (const queue of changesOf(look, session.signal, TICK_MS)) session.update({ queue });
 }

@@ -1,9 +1,9 @@
+import type { Sighting } from '../delivery/follow.ts';
 import type { Paint } from '../display/style.ts';
 import type { FollowedRuns } from '../search/follow.ts';
 import type { RunSummary } from '../search/overview.ts';
 import type { RunState } from '../search/state.ts';
 import type { Change, Patch } from './patch.ts';
-import type { QueueReading } from './queue.ts';
 import type { Replay } from './replay.ts';
 
 export type View = 'tree' | 'attempt' | 'gate' | 'runs' | 'queue' | 'item' | 'help';
@@ -53,7 +53,7 @@ export interface Model {
   readonly runs?: FollowedRuns | undefined;
   readonly replay?: Replay | undefined;
   /** Undefined until the queue is first shown. After a failure, it keeps the last value. */
-  readonly queue?: Loaded<QueueReading> | undefined;
+  readonly queue?: Loaded<Sighting | null> | undefined;
   readonly patch?: (Change & Loaded<Patch>) | undefined;
 
   readonly view: View;

@@ -3,7 +3,7 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { digest } from '../base/digest.ts';
 import { RatchetError, messageOf } from '../base/errors.ts';
 import { remember } from '../base/memo.ts';
-import { plainText } from '../base/text.ts';
+import { plainJson } from '../display/printable.ts';
 
 export type Problem = Pick<RatchetError, 'code' | 'message' | 'hint'>;
 
@@ -48,8 +48,7 @@ export function viewOf<Source extends object, View>(build: (source: Source) => V
   return (source) => remember(views, source, () => build(source));
 }
 
-/** Colour codes would show as noise, and direction marks could reorder the words around them. */
 function encode(view: object): Encoded {
-  const body = JSON.stringify(view, (_, value: unknown) => (typeof value === 'string' ? plainText(value) : value));
+  const body = plainJson(view);
   return { body, tag: `"${digest(body)}"` };
 }

@@ -1,16 +1,16 @@
 import { queueError } from '../delivery/errors.ts';
+import type { Sighting } from '../delivery/follow.ts';
 import { findStanding } from '../delivery/status.ts';
 import { patchBetween } from '../git/diffs.ts';
 import { findCommit, mergeBase, resolveCommit } from '../git/revisions.ts';
 import { readRun } from '../search/store.ts';
 import { filesOf } from './patch.ts';
-import type { Sighting } from './queue.ts';
 import { reviewOf, type ReviewView } from './review.ts';
 
 const UNGRADED = { verdict: null, review: null, summary: null, evidence: null, chain: null };
 
 /** The head of an item's pull request, with the verdict on its very tree where a run of this clone gave one. */
-export async function itemReviewOf({ facts }: Sighting, item: string): Promise<ReviewView> {
+export async function itemReviewOf(facts: Sighting | null, item: string): Promise<ReviewView> {
   const entry = facts && findStanding(facts.observed.entries, item);
   if (!facts || !entry?.pull)
     throw queueError('not-in-review', `item ${item} has no pull request`, 'see `ratchet status`');

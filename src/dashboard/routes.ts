@@ -3,6 +3,7 @@ import { Hono, type Context } from 'hono';
 import * as z from 'zod';
 import { randomId } from '../base/digest.ts';
 import { evidenceFile } from '../delivery/deploy/evidence.ts';
+import { followQueue } from '../delivery/follow.ts';
 import { approveItem, rejectItem } from '../delivery/review.ts';
 import { approve, reject } from '../delivery/decisions.ts';
 import { optionsOf, type Project } from '../project/project.ts';
@@ -12,7 +13,7 @@ import { nodeViewOf } from '../search/node-record.ts';
 import { answer, viewOf } from './answers.ts';
 import { dashboardError } from './errors.ts';
 import { itemReviewOf } from './item-review.ts';
-import { followQueue } from './queue.ts';
+import { queueViewOf } from './queue.ts';
 import { reviewOf } from './review.ts';
 import { overviewOf, rowOf, runNamed, runViewOf, type Overview } from './runs.ts';
 import { trendsOf } from './trends.ts';
@@ -33,7 +34,7 @@ export function apiRoutes(project: Project): Hono {
 
   return new Hono()
     .get('/overview', async (c) => answer(c, overview(await look())))
-    .get('/queue', async (c) => answer(c, (await queue()).view))
+    .get('/queue', async (c) => answer(c, queueViewOf(await queue())))
     .get('/trends', async (c) => answer(c, trendsOf(await look())))
     .get('/redteam', async (c) => answer(c, await storedTables(project)))
     .get('/runs', async (c) => answer(c, rows(await look())))

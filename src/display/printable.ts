@@ -18,3 +18,8 @@ export function printableJson(data: unknown, spaces?: number): string {
     (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
+
+/** For a page or a model: colour codes would show as noise, and direction marks could reorder the words around them. */
+export function plainJson(data: object): string {
+  return JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? plainText(value) : value));
+}

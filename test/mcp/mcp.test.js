@@ -1,16 +1,17 @@
 import { once } from 'node:events';
 import { spawn } from 'node:child_process';
-import { Client } from '@modelcontextprotocol/client';
+import { Client, InMemoryTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { sync } from '../../src/index.ts';
+import { mcpServer } from '../../src/mcp/server.ts';
 import { RATCHET } from '../support/cli.js';
 import { SOUND, source, testFile } from '../support/maths.js';
 import { at, textIn } from '../support/own-agent.js';
 import { makeRepo } from '../support/repos.js';
 
-async function connect(repo) {
-  const client = new Client({ name: 'test', version: '1' });
+async function connect(repo, clientOptions) {
+  const client = new Client({ name: 'test', version: '1' }, clientOptions);
   const args = [RATCHET, 'mcp', '--repo', repo.root];
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env: repo.env, cwd: repo.home }));
   onTestFinished(() => client.close());
@@ -65,6 +66,36 @@ test('report and docs answer, and a fault comes back with its hint', async () =>
   });
   const unconfined = await raw('verify', { sandbox: 'none' });
   expect(unconfined).toMatchObject({ isError: true, content: [{ text: expect.stringContaining('sandbox') }] });
+});
+
+test('under the newest protocol too, calls sent side by side take turns, and answers hold no control', async () => {
+  const { client, call } = await connect(makeRepo(SOUND), { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  expect(client.getServerCapabilities()).toEqual({ tools: { listChanged: false } });
+  const reports = await Promise.all(['One', 'Two', 'Three'].map((text) => call('report', { text })));
+  expect(reports.map(({ name }) => name)).toEqual(['0001-one', '0002-two', '0003-three']);
+  expect((await call('verify', { base: 'a\u001B[2J\u202Eb' })).error.message).toBe('there is no commit "ab"');
+});
+
+test('a stage that lasts is reported again and again, until the call is cancelled', async () => {
+  const { root, env } = makeRepo({ ...SOUND, 'ratchet.yaml': 'checks: { test: sleep 1000 }' });
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  const client = new Client({ name: 'test', version: '1' });
+  await mcpServer({ repo: root, env }).connect(far);
+  await client.connect(near);
+  onTestFinished(() => client.close());
+  const [cancel, told] = [new AbortController(), []];
+  const onprogress = ({ message }) => {
+    told.push(message);
+    if (told.filter((stage) => stage === message).length === 3) cancel.abort();
+    else vi.advanceTimersByTime(10_000);
+  };
+  const options = { signal: cancel.signal, onprogress, timeout: 120_000 };
+  await expect(client.callTool({ name: 'verify', arguments: {} }, options)).rejects.toThrow(/abort/i);
+  // This one's turn comes once the cancelled call has stopped.
+  await client.callTool({ name: 'report', arguments: { text: 'Next' } }, { timeout: 120_000 });
+  expect(vi.getTimerCount()).toBe(0);
 });
 
 test('the server ends when its client leaves', async () => {

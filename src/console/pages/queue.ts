@@ -26,8 +26,11 @@ const boards = new WeakMap<QueueStatus, Board>();
 export function queuePage(model: Model): Page {
   const { paint, queue: { value, problem } = {} } = model;
   const alone = (title: string, text: string): Page => ({ panes: [textPane('queue', title, [text])], bindings: [] });
-  if (!value) return problem ? alone('The queue cannot be read', problem) : alone('Queue', 'Reading the queue…');
-  const { status, tip } = value;
+  if (!value && problem) return alone('The queue cannot be read', problem);
+  if (value === undefined) return alone('Queue', 'Reading the queue…');
+  if (value === null)
+    return alone('The queue is empty', '\nCommit a plan as plan/0001-NAME.md, then run `ratchet sync`.');
+  const { status, observed } = value;
   const { items, keys, lines } = remember(boards, status, () => drawBoard(status, paint));
   const list = listOf(model, 'queue', keys);
   const item = items[list.row];
@@ -45,7 +48,7 @@ export function queuePage(model: Model): Page {
   const commit = status.host === 'local' && item.state !== 'done' ? item.pull?.commit : undefined;
   const chosen = { ...model.chosen, queue: keys[list.row] };
   if (model.view === 'item' && commit && model.chosen['queue'] === chosen.queue) {
-    const change = { base: tip, commit, isBranch: true };
+    const change = { base: observed.line.base.id, commit, isBranch: true };
     const decisions = isPatchShown(model, change) ? deciding(model, status, item, commit) : [];
     return {
       ...reviewPage(model, about, change),
