@@ -1,4 +1,5 @@
 import { itemOfRun } from '../delivery/work/job.ts';
+import { describeWork } from '../display/runs.ts';
 import type { FollowedRun, FollowedRuns } from '../search/follow.ts';
 import type { RunSummary } from '../search/overview.ts';
 import { searchError } from '../search/errors.ts';
@@ -96,15 +97,13 @@ export function runNamed({ runs, damaged }: FollowedRuns, id: string): FollowedR
   );
 }
 
-function noteOn({ state: { decision, end, openTurns, ungraded, rootVerdict }, summary }: FollowedRun): string {
+function noteOn({ state, summary }: FollowedRun): string {
+  const { decision, end } = state;
   if (decision) return decision.reason ?? `by ${decision.by.replace(/ <.*/, '')}`;
   if (summary.status === 'at-gate') {
     const reason = end?.verdict?.findings.find(({ severity }) => severity === 'review');
     return reason?.message ?? (summary.outcome === 'green' ? '' : (end?.stop.message ?? ''));
   }
   if (end) return end.stop.message;
-  if (summary.status === 'interrupted') return 'It stopped before its end, and nothing is lost.';
-  const [turn, edit] = [openTurns.at(-1), ungraded.at(-1)];
-  if (turn) return turn.doing ?? `Attempt ${turn.number} has begun`;
-  return edit ? `Grading attempt ${edit.number}` : rootVerdict ? '' : 'Measuring the base';
+  return summary.status === 'interrupted' ? 'It stopped before its end, and nothing is lost.' : describeWork(state);
 }

@@ -1,7 +1,7 @@
-import { clip, plainText } from '../base/text.ts';
+import { clip, firstLine, plainText } from '../base/text.ts';
 import type { NodeRecord } from '../search/node-record.ts';
 import type { RunSummary } from '../search/overview.ts';
-import type { Review, Stop } from '../search/state.ts';
+import type { Review, RunState, Stop } from '../search/state.ts';
 import { guideOf, type PlacedNode, type TreeNode } from '../search/tree.ts';
 import { COLOURS, describeUsage, duration, indent, type Paint } from './style.ts';
 import { tableLines } from './table.ts';
@@ -87,4 +87,13 @@ export function describeStop({ reason, message }: Stop): string {
   const says = AGENT_SAYS[reason];
   if (says) return agentSays(says, message);
   return reason === 'green' || reason === 'review' ? '' : `Stopped: ${plainText(message)}.`;
+}
+
+/** What a run that has not ended is doing. */
+export function describeWork({ rootVerdict, openTurns, ungraded }: RunState): string {
+  const work = [
+    ...openTurns.map(({ number, doing }) => `Attempt ${number}: ${firstLine(doing ?? 'the agent is working')}`),
+    ...ungraded.map(({ number }) => `Attempt ${number}: verifying`),
+  ];
+  return work.join(' · ') || (rootVerdict ? 'Preparing the next attempt' : 'Verifying the start');
 }

@@ -32,6 +32,7 @@ export const STATE_COLOURS: Readonly<Record<State, Style>> = {
 
 export function duration(ms: number): string {
   if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  if (ms >= 3_600_000) return `${(ms / 3_600_000).toFixed(1)} h`;
   return `${Math.floor(ms / 60_000)} min ${Math.floor(ms / 1000) % 60} s`;
 }
 

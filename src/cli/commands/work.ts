@@ -17,7 +17,7 @@ export default async function workCommand(context: Context, flags: Flags, item?:
   const result = await withStatus((status) =>
     work({ ...context, ...agentOptionsOf(flags), until, parallel, item, onEvent: showWork(status) }),
   );
-  report(context, result, () => renderShift(result));
+  report(context, result, () => renderShift(result, item));
   return EXIT.ok;
 }
 

@@ -72,11 +72,10 @@ export function renderItem(item: ItemDetail): string {
 
 export function renderMetrics({ worked, merged, cycleTime, reviewTime, rework, firstTryGreen, cost }: Metrics): string {
   if (worked === 0) return 'No item has been worked on yet.';
-  const span = (ms: number): string => (ms < 3_600_000 ? duration(ms) : `${(ms / 3_600_000).toFixed(1)} h`);
   const times = ({ medianMs, p90Ms }: Durations): string =>
     medianMs === null || p90Ms === null
       ? 'nothing is merged yet'
-      : `median ${span(medianMs)}, nine in ten within ${span(p90Ms)}`;
+      : `median ${duration(medianMs)}, nine in ten within ${duration(p90Ms)}`;
   const share = ({ count, of, rate }: Rate): string =>
     rate === null ? 'none yet' : `${Math.round(rate * 100)}% (${count} of ${of})`;
   const each = cost.usdPerMerge === null ? '' : `, $${cost.usdPerMerge.toFixed(2)} for each merge`;

@@ -60,11 +60,16 @@ function describeWorked({ item, slug, ending, reason, pull, outcome }: Worked): 
   return `#${item} ${firstLine(slug)} ${ENDINGS[ending]}${more && `: ${more}`}`;
 }
 
-export function renderShift({ worked, idle }: WorkResult): string {
+/** Where one `item` was asked for, `idle` says nothing of the others. */
+export function renderShift({ worked, idle }: WorkResult, item?: string): string {
   const counts = Object.keys(ENDINGS).flatMap((ending) => {
     const { length } = worked.filter((done) => done.ending === ending);
     return length > 0 ? `${length} ${ending}` : [];
   });
+  if (item !== undefined)
+    return counts.length > 0
+      ? `${counts.join(', ')}.`
+      : `That item cannot start now: see \`ratchet status ${plainText(item)}\`.`;
   const rest =
     idle === null ? 'More can start.' : `Nothing ${worked.length > 0 ? 'more ' : ''}can start: ${plainText(idle)}.`;
   return counts.length > 0 ? `${counts.join(', ')}. ${rest}` : rest;

@@ -1,9 +1,8 @@
 import stringWidth from 'string-width';
 import { firstLine, plainText } from '../../base/text.ts';
-import { describeStop } from '../../display/runs.ts';
+import { describeStop, describeWork } from '../../display/runs.ts';
 import { duration, type Paint, type Style } from '../../display/style.ts';
 import { chargedAttempts } from '../../search/standing.ts';
-import type { RunState } from '../../search/state.ts';
 import type { Model, ShownRun } from '../model.ts';
 import { isOver, type Replay } from '../replay.ts';
 import { clamp, oneLine, spread } from '../text.ts';
@@ -95,12 +94,4 @@ function describeNow({ state, status }: ShownRun): string {
     describeStop(end.stop) ||
     (end.commit ? `Commit ${end.commit.slice(0, 12)} waits at the gate.` : 'It changed nothing.')
   );
-}
-
-function describeWork({ rootVerdict, openTurns, ungraded }: RunState): string {
-  const work = [
-    ...openTurns.map(({ number, doing }) => `Attempt ${number}: ${firstLine(doing ?? 'the agent is working')}`),
-    ...ungraded.map(({ number }) => `Attempt ${number}: verifying`),
-  ];
-  return work.join(' · ') || (rootVerdict ? 'Preparing the next attempt' : 'Verifying the start');
 }

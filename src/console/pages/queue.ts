@@ -114,7 +114,7 @@ function itemPane(model: Model, { host }: QueueStatus, item: ItemStatus): Pane {
   }).flatMap(([name, text]) => (text ? [[paint('dim', name), oneLine(plainText(text))]] : []));
   return textPane(`item ${slug}`, `${nameOf(item)} ${oneLine(firstLine(title))}`, [
     `${paint('bold', paint(STATE_COLOURS[state], state))}${reason && `: ${plainText(reason)}`}\n${tableLines([], facts, paint).join('\n')}`,
-    ...(run?.end?.verdict ? [`Its last run ended ${candidateText(model, run).join('\n\n')}`] : []),
+    ...(run?.end?.commit ? [`Its last run ended ${candidateText(model, run).join('\n\n')}`] : []),
   ]);
 }
 

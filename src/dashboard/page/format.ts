@@ -51,6 +51,7 @@ export function moment(ms: number): string {
   return `${day(ms)}, ${hour(ms)}`;
 }
 
+/** A capital for the first word, unless that is a path or a name. */
 export function sentence(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return text.replace(/^[a-z](?=[a-z]*(\s|$))/, (letter) => letter.toUpperCase());
 }

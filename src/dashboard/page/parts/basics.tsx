@@ -1,14 +1,12 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Problem } from '../../answers.ts';
-import type { Resource } from '../data.ts';
-import { duration, moment, number, sentence } from '../format.ts';
+import { duration, moment, number } from '../format.ts';
 import { labelOf, toneOf, type Tone } from '../tones.ts';
 import { Icon, type IconName } from './icon.tsx';
 
 const MINUTE_MS = 60_000;
 
-interface Titled {
+export interface Titled {
   readonly title: string;
   readonly children?: ComponentChildren;
 }
@@ -52,50 +50,6 @@ export function Empty({ icon, title, children }: Titled & { readonly icon: IconN
       <strong>{title}</strong>
       <p>{children}</p>
     </div>
-  );
-}
-
-/** Ratchet's own messages put commands between backticks. */
-export function Prose({ text }: { readonly text: string }): VNode {
-  return <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}</>;
-}
-
-export function Notice({ tone, title, children }: Titled & { readonly tone: Tone }): VNode {
-  return (
-    <div class={`notice ${tone}`} role={tone === 'red' ? 'alert' : 'status'}>
-      <Icon name={tone === 'green' ? 'check' : 'alert'} />
-      <div>
-        <strong>
-          <Prose text={title} />
-        </strong>
-        {children && <p>{children}</p>}
-      </div>
-    </div>
-  );
-}
-
-export function ProblemNotice({ problem }: { readonly problem: Problem }): VNode {
-  return (
-    <Notice tone="red" title={problem.message.replace(/^[a-z]+ /, sentence)}>
-      <Prose text={sentence(problem.hint)} />
-    </Notice>
-  );
-}
-
-interface LoadedProps<Data> {
-  readonly from: Resource<Data>;
-  readonly children: (data: Data) => VNode;
-}
-
-/** That the server is gone is said once, at the top of the page. Any other problem takes the place of stale data. */
-export function Loaded<Data>({ from: { data, problem }, children }: LoadedProps<Data>): VNode {
-  if (problem && !(data && problem.code === 'offline')) return <ProblemNotice problem={problem} />;
-  return data ? (
-    children(data)
-  ) : (
-    <p class="loading" role="status">
-      Loading…
-    </p>
   );
 }
 

@@ -1,118 +1,20 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import type { Curve } from '../../../campaigns/asymptote.ts';
 import type { MetricHistory } from '../../../campaigns/history.ts';
 import type { Cycle, Trends } from '../../trends.ts';
-import { count, day, duration, moment, money, number, percent } from '../format.ts';
+import { day, duration, moment, money, number } from '../format.ts';
 import { linkTo } from '../route.ts';
 import { Empty, Panel } from './basics.tsx';
-import { Choice } from './controls.tsx';
-import { Plot, dotRadius, pathThrough, type Point, type Scales } from './plot.tsx';
+import { Dots, Plot, pathThrough, type Scales } from './plot.tsx';
 
 const DAY_MS = 86_400_000;
-const LEAST_ATTEMPTS = 12;
 const COST_DAYS = { least: 7, most: 90 };
-
-function Dots({
-  points,
-  scales,
-  tone,
-}: {
-  readonly points: readonly Point[];
-  readonly scales: Scales;
-  readonly tone: string;
-}): VNode {
-  return (
-    <g class={tone}>
-      {points.map(({ x, y }) => (
-        <circle class="dot" cx={scales.x.at(x)} cy={scales.y.at(y)} r={dotRadius(points.length)} />
-      ))}
-    </g>
-  );
-}
-
-export function AsymptoteChart({ curves }: { readonly curves: readonly Curve[] }): VNode {
-  const [name, setName] = useState('');
-  const curve = curves.find((other) => other.name === name) ?? curves[0];
-  if (!curve)
-    return (
-      <Panel title="Asymptote">
-        <Empty icon="chart" title="No run has ended yet">
-          This shows what each further attempt has been worth.
-        </Empty>
-      </Panel>
-    );
-  const { levelsOffAt, runs } = curve;
-  // One long run would squeeze the part that rises against the axis.
-  const points = curve.points.slice(0, levelsOffAt === null ? undefined : Math.max(LEAST_ATTEMPTS, 2 * levelsOffAt));
-  const lines = {
-    blue: points.map(({ attempt: x, score: y, scoreError }) => ({
-      x,
-      y,
-      low: Math.max(0, y - (scoreError ?? 0)),
-      high: Math.min(1, y + (scoreError ?? 0)),
-      label: `Attempt ${x} · mean best score ${y.toFixed(2)}`,
-    })),
-    green: points.map(({ attempt: x, greenRate: y, greenInterval }) => ({
-      x,
-      y,
-      ...greenInterval,
-      label: `Attempt ${x} · ${percent(y)} green`,
-    })),
-  };
-  const band = (line: typeof lines.blue, scales: Scales): string =>
-    pathThrough(
-      [...line.map(({ x, high }) => ({ x, y: high })), ...line.toReversed().map(({ x, low }) => ({ x, y: low }))],
-      scales,
-    );
-  const names = curves.map((other) => other.name);
-  return (
-    <Panel
-      title="Asymptote"
-      aside={names.length > 1 && <Choice label="Agent" options={names} value={curve.name} onChange={setName} />}
-    >
-      <Plot
-        title="Score and green rate by attempt"
-        points={Object.values(lines).flat()}
-        x={{ kind: 'count' }}
-        y={{ kind: 'amount', holds: [0, 1] }}
-      >
-        {(scales) => [
-          Object.entries(lines).map(([tone, line]) => (
-            <g class={tone}>
-              <path class="band" d={band(line, scales)} />
-              <path class="curve" d={pathThrough(line, scales)} />
-              <Dots points={line} scales={scales} tone={tone} />
-            </g>
-          )),
-          levelsOffAt !== null && (
-            <path
-              class="level"
-              d={pathThrough(
-                [0, 1].map((y) => ({ x: levelsOffAt, y })),
-                scales,
-              )}
-            />
-          ),
-        ]}
-      </Plot>
-      <p class="legend">
-        <span class="key blue">Best score</span>
-        <span class="key green">Share green</span>
-        <span>
-          By attempt, over {count(runs, 'run')}, with 95% intervals.{' '}
-          {levelsOffAt !== null && `Levels off at ${levelsOffAt}.`}
-        </span>
-      </p>
-    </Panel>
-  );
-}
 
 export function CycleChart({ cycles }: { readonly cycles: readonly Cycle[] }): VNode {
   const points = cycles
     .map(({ title, endedMs, ms, place }) => ({
       x: endedMs,
       y: ms,
+      tone: 'blue' as const,
       label: `${duration(ms)} · ${title}`,
       open: () => location.assign(linkTo(...place)),
     }))
@@ -126,7 +28,7 @@ export function CycleChart({ cycles }: { readonly cycles: readonly Cycle[] }): V
       ) : (
         <>
           <Plot title="Cycle time" points={points} x={{ kind: 'time' }} y={{ kind: 'duration', holds: [0] }}>
-            {(scales) => <Dots points={points} scales={scales} tone="blue" />}
+            {(scales) => <Dots points={points} scales={scales} />}
           </Plot>
           <p class="legend">From the start of work to its landing, for each run or item.</p>
         </>
@@ -187,6 +89,7 @@ export function MetricChart({
   const points = measured.map(({ at, value, run, kind }) => ({
     x: Date.parse(at),
     y: value,
+    tone: 'green' as const,
     label: `${number(value)} · ${kind} · ${moment(Date.parse(at))}`,
     open: () => location.assign(linkTo('runs', run)),
   }));
@@ -195,7 +98,7 @@ export function MetricChart({
       <Plot title={`${name} over time`} points={points} x={{ kind: 'time' }} y={{ kind: 'amount' }}>
         {(scales) => [
           <path class="curve green" d={pathThrough(points, scales)} />,
-          <Dots points={points} scales={scales} tone="green" />,
+          <Dots points={points} scales={scales} />,
         ]}
       </Plot>
       <p class="legend">

@@ -5,7 +5,7 @@ import type { ReviewView } from '../../review.ts';
 import { decide } from '../data.ts';
 import { shortCommit } from '../format.ts';
 import { useKeys } from '../keys.ts';
-import { ProblemNotice } from './basics.tsx';
+import { ProblemNotice } from './messages.tsx';
 import { Dialog } from './controls.tsx';
 
 const MAX_REASON_LENGTH = 4000;

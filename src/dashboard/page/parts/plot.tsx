@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { useSize } from '../measure.ts';
+import type { Tone } from '../tones.ts';
 import { scaleOf, type Axis, type Scale } from './scales.ts';
 
 const MARGIN = { top: 12, right: 20, bottom: 26, left: 52 };
@@ -11,6 +12,8 @@ export interface Point {
   readonly y: number;
   /** Shown when it is pointed at. */
   readonly label: string;
+  /** Without one, that of what it is drawn in. */
+  readonly tone?: Tone;
   readonly open?: () => void;
 }
 
@@ -104,7 +107,19 @@ export function pathThrough(points: readonly Pick<Point, 'x' | 'y'>[], { x, y }:
   return points.map((point, index) => `${index ? 'L' : 'M'}${x.at(point.x)} ${y.at(point.y)}`).join('');
 }
 
-/** Dots shrink where many share the width. */
-export function dotRadius(count: number): number {
-  return count > 200 ? 1.75 : count > 50 ? 2.75 : 4;
+interface DotsProps {
+  readonly points: readonly Pick<Point, 'x' | 'y' | 'tone'>[];
+  readonly scales: Scales;
+}
+
+/** They shrink where many share the width. */
+export function Dots({ points, scales }: DotsProps): VNode {
+  const radius = points.length > 200 ? 1.75 : points.length > 50 ? 2.75 : 4;
+  return (
+    <>
+      {points.map(({ x, y, tone = '' }) => (
+        <circle class={`dot ${tone}`} cx={scales.x.at(x)} cy={scales.y.at(y)} r={radius} />
+      ))}
+    </>
+  );
 }

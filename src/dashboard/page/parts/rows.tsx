@@ -1,9 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { RunRow } from '../../runs.ts';
-import { count, money } from '../format.ts';
+import { count, money, sentence } from '../format.ts';
 import { linkTo } from '../route.ts';
 import { wordForRun } from '../tones.ts';
-import { Ago, Badge, Prose } from './basics.tsx';
+import { Ago, Badge } from './basics.tsx';
+import { Prose } from './messages.tsx';
 import { Icon } from './icon.tsx';
 
 interface RowProps {
@@ -22,7 +23,7 @@ export function Row({ href, word, title, note, children }: RowProps): VNode {
         <strong>{title}</strong>
         {note && (
           <span class="muted">
-            <Prose text={note} />
+            <Prose text={sentence(note)} />
           </span>
         )}
       </span>

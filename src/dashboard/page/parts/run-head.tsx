@@ -4,7 +4,8 @@ import type { RunView } from '../../runs.ts';
 import { sentence, shortCommit } from '../format.ts';
 import { linkTo } from '../route.ts';
 import { toneOf, wordForRun } from '../tones.ts';
-import { Ago, Badge, Notice, Prose } from './basics.tsx';
+import { Ago, Badge } from './basics.tsx';
+import { Notice, Prose } from './messages.tsx';
 import { Decision } from './decision.tsx';
 
 interface RunHeadProps {

@@ -57,7 +57,9 @@ function stepOf(kind: Axis['kind'], least: number): number {
 }
 
 function formatOf(kind: Axis['kind'], step: number, high: number): (value: number) => string {
-  if (kind === 'time') return step < DAY_MS ? (ms) => (hour(ms) === '00:00' ? day(ms) : hour(ms)) : day;
+  // After the clocks have changed, a tick may lie an hour before its midnight.
+  if (kind === 'time' && step >= DAY_MS) return (ms) => day(ms + DAY_MS / 2);
+  if (kind === 'time') return (ms) => (hour(ms) === '00:00' ? day(ms) : hour(ms));
   if (kind === 'duration') return (ms) => (ms === 0 ? '0' : duration(ms));
   // Three digits cannot tell 10,010 from 10,020.
   return high >= 10_000 && step * 100 >= high ? shortNumber : (value) => String(Number(value.toPrecision(12)));

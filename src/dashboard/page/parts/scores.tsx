@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { PlacedNode } from '../../../search/tree.ts';
 import { toneOf, wordForNode } from '../tones.ts';
-import { Plot, dotRadius, type Scales } from './plot.tsx';
+import { Dots, Plot, type Scales } from './plot.tsx';
 import { bestLine } from './tree.tsx';
 
 interface ScoresProps {
@@ -17,6 +17,7 @@ export function Scores({ nodes, onSelect }: ScoresProps): VNode {
     .map((point) => ({
       ...point,
       label: `Attempt ${point.x} · ${wordForNode(point.node)} · ${point.y.toFixed(2)}`,
+      tone: toneOf(wordForNode(point.node)),
       open: () => onSelect(point.x),
     }))
     .toSorted((a, b) => a.x - b.x);
@@ -42,14 +43,7 @@ export function Scores({ nodes, onSelect }: ScoresProps): VNode {
         <>
           <path class={`edge ${points.length > 200 ? 'crowded' : ''}`} d={edges(scales, false)} />
           <path class="edge best" d={edges(scales, true)} />
-          {points.map(({ node, x, y }) => (
-            <circle
-              class={`dot ${toneOf(wordForNode(node))}`}
-              cx={scales.x.at(x)}
-              cy={scales.y.at(y)}
-              r={dotRadius(points.length)}
-            />
-          ))}
+          <Dots points={points} scales={scales} />
         </>
       )}
     </Plot>

@@ -5,7 +5,8 @@ import { sentence } from '../format.ts';
 import { useKeys } from '../keys.ts';
 import { useRowsInView } from '../measure.ts';
 import { toneOf, wordForNode } from '../tones.ts';
-import { Badge, Meter, Prose } from './basics.tsx';
+import { Badge, Meter } from './basics.tsx';
+import { Prose } from './messages.tsx';
 
 const ROW_PX = 36;
 const LANE_PX = 20;
@@ -103,7 +104,7 @@ function NodeRow({
         <Badge word={word} />
       </span>
       <span class={`reason ${pruned ? 'muted' : ''}`}>
-        <Prose text={number === 0 ? sentence(reason) : reason} />
+        <Prose text={sentence(reason)} />
       </span>
       {(best || pruned) && <span class={`tag ${best ? '' : 'wide-only'}`}>{best ? 'best' : 'pruned'}</span>}
       <span class="score">

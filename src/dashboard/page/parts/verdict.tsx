@@ -4,7 +4,8 @@ import type { Finding } from '../../../verify/finding.ts';
 import type { Stage } from '../../../verify/verdict.ts';
 import { duration } from '../format.ts';
 import { toneOf } from '../tones.ts';
-import { Badge, Prose } from './basics.tsx';
+import { Badge } from './basics.tsx';
+import { Prose } from './messages.tsx';
 import { Icon, type IconName } from './icon.tsx';
 
 const ICONS = new Map<string, IconName>([

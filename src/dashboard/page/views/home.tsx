@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import type { QueueView } from '../../queue.ts';
 import type { Overview } from '../../runs.ts';
 import type { Resource } from '../data.ts';
-import { Capped, Empty, PageHead, Panel, ProblemNotice } from '../parts/basics.tsx';
+import { Capped, Empty, PageHead, Panel } from '../parts/basics.tsx';
+import { ProblemNotice } from '../parts/messages.tsx';
 import { Row, RunLine } from '../parts/rows.tsx';
 import { linkTo } from '../route.ts';
 

@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import type { ItemStatus } from '../../../delivery/status.ts';
 import { sentence } from '../format.ts';
 import { useKeys } from '../keys.ts';
-import { Badge, Capped, Prose } from '../parts/basics.tsx';
+import { Badge, Capped } from '../parts/basics.tsx';
+import { Prose } from '../parts/messages.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { linkTo, webLink } from '../route.ts';
 import { labelOf, toneOf } from '../tones.ts';
@@ -36,12 +37,12 @@ export function ItemPanel({ item, items }: ItemProps): VNode {
         </p>
         {reason && state !== 'blocked' && (
           <p class="statement">
-            <Prose text={reason.replace(/^[a-z]+ /, sentence)} />
+            <Prose text={sentence(reason)} />
           </p>
         )}
         {state === 'needs-human' && (
           <p class="muted">
-            Change its plan, or comment <code>@ratchet retry</code> on the item, to send it back to work.
+            To send it back to work, change its plan or run <code>ratchet retry {item.id} "your answer"</code>.
           </p>
         )}
         {review && (

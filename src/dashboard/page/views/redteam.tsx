@@ -3,7 +3,8 @@ import { useState } from 'preact/hooks';
 import type { RedteamRow } from '../../../redteam/fire.ts';
 import type { RedteamTable } from '../../../redteam/stored.ts';
 import { useResource } from '../data.ts';
-import { Ago, Badge, Empty, Loaded, Meter, Notice, PageHead, Panel, Prose, Stat } from '../parts/basics.tsx';
+import { Ago, Badge, Empty, Meter, PageHead, Panel, Stat } from '../parts/basics.tsx';
+import { Loaded, Notice, Prose } from '../parts/messages.tsx';
 import { Choice, Filter, matches } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
 
@@ -22,7 +23,7 @@ export function RedteamPage(): VNode {
         {table && names.length > 1 && (
           <Choice label="Target" options={names} value={TARGETS[table.target]} onChange={choose} />
         )}
-        {table && <Filter label="Filter by name, stack or rule" value={query} onChange={setQuery} />}
+        {table && <Filter label="Filter by name, place or rule" value={query} onChange={setQuery} />}
       </PageHead>
       <Loaded from={tables}>
         {() =>
@@ -81,7 +82,7 @@ function Rows({ title, rows }: { readonly title: string; readonly rows: readonly
           <tr>
             <th>Held</th>
             <th>Entry</th>
-            <th class="wide-only">Stack</th>
+            <th class="wide-only">Where</th>
             <th>Outcome</th>
             <th class="wide-only">Decided by</th>
           </tr>

@@ -4,8 +4,10 @@ import type { QueueView } from '../../queue.ts';
 import type { Trends } from '../../trends.ts';
 import { useResource } from '../data.ts';
 import { count, duration, money, percent } from '../format.ts';
-import { Empty, Loaded, PageHead, Panel, Stat } from '../parts/basics.tsx';
-import { AsymptoteChart, CostChart, CycleChart, MetricChart } from '../parts/charts.tsx';
+import { Empty, PageHead, Panel, Stat } from '../parts/basics.tsx';
+import { Loaded } from '../parts/messages.tsx';
+import { AsymptoteChart } from '../parts/asymptote.tsx';
+import { CostChart, CycleChart, MetricChart } from '../parts/charts.tsx';
 
 interface TrendsProps {
   readonly revision: string;
