@@ -1,3 +1,5 @@
+import type { Env } from '../base/host.ts';
+
 /** A place that confined code may connect to. */
 export interface HostRule {
   /** A name or address. `*.example.com` covers every name below it. */
@@ -27,4 +29,14 @@ export function allows(rules: readonly HostRule[], host: string, port: number): 
       : rule.host === host || (isLoopback(rule.host) && isLoopback(host));
     return sameHost && (rule.port === undefined ? port === 80 || port === 443 : rule.port === port);
   });
+}
+
+/** The user's own proxy, where the way to `host` leads through one. */
+export function upstreamFor(host: string, env: Env): URL | undefined {
+  const address = env['https_proxy'] || env['HTTPS_PROXY'];
+  const direct = (env['no_proxy'] || env['NO_PROXY'] || '')
+    .split(/[\s,]+/)
+    .map((name) => parseHostRule(name).host.replace(/^\*?\./, ''));
+  const bypassed = isLoopback(host) || direct.some((name) => name === '*' || `.${host}`.endsWith(`.${name}`));
+  return address && !bypassed ? new URL(address.includes('://') ? address : `http://${address}`) : undefined;
 }

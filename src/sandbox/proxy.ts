@@ -5,7 +5,7 @@ import { connect, isIPv6, type Socket } from 'node:net';
 import { pipeline, type Duplex } from 'node:stream';
 import type { Env } from '../base/host.ts';
 import { firstLine } from '../base/text.ts';
-import { allows, isLoopback, parseHostRule, type HostRule } from './hosts.ts';
+import { allows, parseHostRule, upstreamFor, type HostRule } from './hosts.ts';
 
 /** Each costs Ratchet two file descriptors. Package managers open a few hundred at most. */
 const MAX_CONNECTIONS = 1000;
@@ -92,13 +92,4 @@ async function dial(host: string, port: number, env: Env): Promise<Socket> {
   }
   socket.unshift(head);
   return socket;
-}
-
-function upstreamFor(host: string, env: Env): URL | undefined {
-  const address = env['https_proxy'] || env['HTTPS_PROXY'];
-  const direct = (env['no_proxy'] || env['NO_PROXY'] || '')
-    .split(/[\s,]+/)
-    .map((name) => parseHostRule(name).host.replace(/^\*?\./, ''));
-  const bypassed = isLoopback(host) || direct.some((name) => name === '*' || `.${host}`.endsWith(`.${name}`));
-  return address && !bypassed ? new URL(address.includes('://') ? address : `http://${address}`) : undefined;
 }

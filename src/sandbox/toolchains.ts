@@ -117,6 +117,8 @@ export function coveringMounts(paths: readonly string[], home: string, checkout:
   return wanted.filter((path) => !wanted.some((other) => other !== path && isInside(other, path)));
 }
 
+const QUOTED = /"([^"]*)"|'([^']*)'|\\(.)/g;
+const SHELL_WORD = new RegExp(String.raw`(?:${QUOTED.source}|\S)+`, 'g');
 const INTERPRETER = /^(sh|bash|zsh|node|bun|deno|tsx|python[\d.]*|ruby|perl)$/;
 /** Assignments, options, durations, keywords, and wrappers that start the word after them. */
 const NO_PROGRAM = /^(\w+=|-|([\d.]+[smh]?|[{!]|if|then|else|do|exec|env|nice|nohup|time|timeout)$)/;
@@ -124,7 +126,7 @@ const NO_PROGRAM = /^(\w+=|-|([\d.]+[smh]?|[{!]|if|then|else|do|exec|env|nice|no
 /** The programs that a shell command starts, and the scripts that it hands to interpreters. Never its data files. */
 export function programsIn(command: string, isWanted = (script: string): boolean => script.startsWith('/')): string[] {
   return command.split(/&&|[;|\n(]/).flatMap((part) => {
-    const words = (part.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/s, '$2'));
+    const words = (part.match(SHELL_WORD) ?? []).map((word) => word.replace(QUOTED, '$1$2$3'));
     const [program, script] = words.filter((word) => !NO_PROGRAM.test(word));
     if (program === undefined) return [];
     return INTERPRETER.test(basename(program)) && script && isWanted(script) ? [program, script] : [program];

@@ -90,6 +90,20 @@ test('one value that plainly lists several is several, and one that may be eithe
   );
 });
 
+test('a list of paths reads the same inline, as a block or as one value, and each entry matches itself', () => {
+  const path = fc.stringMatching(/^[a-z]{1,4}(\/[a-zé [\]]{0,4}x)?(\/|\.js|\/\{a, b\}\.md)$/);
+  const holds = (paths) => {
+    for (const value of [paths, paths.join(', ')]) {
+      const read = parsePolicyFile(stringify({ protected_paths: value }), 'p').protected_paths;
+      expect(read).toEqual(paths);
+      expect(paths.map((own) => own.replace(/\/$/, '/file')).every(pathMatcher(read))).toBe(true);
+      expect(pathMatcher(read)('other/file')).toBe(false);
+    }
+  };
+  const whole = path.filter((typed) => !/\[[^\]]*$|\[.*\[/.test(typed));
+  fc.assert(fc.property(fc.array(whole, { minLength: 1, maxLength: 3 }), holds), { seed: 1, numRuns: 40 });
+});
+
 test('any data that a YAML writer wrote is read back as it was', () => {
   const style = fc.record({
     collectionStyle: fc.constantFrom('block', 'flow'),

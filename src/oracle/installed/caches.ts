@@ -73,9 +73,9 @@ async function versionTest(setting: Setting, from: string, spelling: string): Pr
   const locked = [...lock.matchAll(new RegExp(String.raw`^name = "${spelling}"\s+version = "(.*)"`, 'gm'))].map(
     ([, version]) => version,
   );
-  const required = new RegExp(String.raw`^${spelling} *=(?:.*version *=)? *"[=^~ ]*((?:0\.)?\d+)`, 'm').exec(
-    manifest,
-  )?.[1];
+  // As `name = "1"`, in an inline table, as `name.version`, or under a heading of its own.
+  const entry = String.raw`^ *${spelling}(?:\.version)? *=(?:.*version *=)?|^\[.*dependencies\.${spelling}\](?:\r?\n(?!\[).*)*?\r?\nversion *=`;
+  const required = new RegExp(String.raw`(?:${entry}) *["'][=^~ ]*((?:0\.)?\d+)`, 'm').exec(manifest)?.[1];
   const isInSeries = (version: string): boolean => (required ? version.startsWith(`${required}.`) : locked.length > 0);
   return (version) =>
     locked.length === 1
