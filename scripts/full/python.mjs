@@ -2,6 +2,7 @@ import { aptInstall } from '../install.mjs';
 
 aptInstall([
   'python3-pytest',
+  'python3-django',
   'python3-venv',
   'python3-pip',
   'python3-setuptools',

@@ -5,6 +5,7 @@ export const RUNNER_NAMES = [
   'mocha',
   'tape',
   'pytest',
+  'unittest',
   'go',
   'cargo',
   'tap',

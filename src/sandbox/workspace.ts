@@ -17,6 +17,13 @@ import type { Fork } from './fork.ts';
 import { isLoopback, parseHostRule } from './hosts.ts';
 import { coveringMounts, programPaths } from './toolchains.ts';
 
+export interface PythonProject {
+  /** Those from which its own modules are imported, relative to the repository's top. */
+  readonly folders: readonly string[];
+  /** Those under which it may be installed. Undefined where only running its `setup.py` would tell. */
+  readonly names: readonly string[] | undefined;
+}
+
 /** What all workspaces of one project share. */
 export interface Surroundings {
   readonly sandbox: Sandbox;
@@ -30,7 +37,7 @@ export interface Surroundings {
   readonly secret: readonly string[];
   /** Folders of the workspace that go first on the PATH. */
   readonly binFolders: readonly string[];
-  readonly pythonPath: readonly string[];
+  readonly python: PythonProject | undefined;
   /** Folders of the workspace that variables name. */
   readonly caches: readonly (readonly [variable: string, path: string])[];
 }
@@ -159,20 +166,13 @@ export class Workspace {
 
   /** The variables that a command starts with. */
   environment({ env, pathPrefix = [], network }: Pick<Command, 'env' | 'pathPrefix' | 'network'>): Env {
-    const { sandbox, host, checkout, binFolders, pythonPath } = this.#around;
+    const { sandbox, host, checkout, binFolders } = this.#around;
     const inWorkspace = (path: string): string =>
       isInside(checkout, path) ? join(this.path, relative(checkout, path)) : path;
     const path = [
       ...pathPrefix,
       ...binFolders.map((folder) => join(this.path, folder)),
       ...searchPath(host.env).map(inWorkspace),
-    ];
-    // Away from the checkout's path, an editable install would still import the checkout.
-    const folders = new Set([...pythonPath, ...(this.path === checkout ? [] : ['src', '.'])]);
-    const usersOwn = this.#around.env['PYTHONPATH'];
-    const imported = [
-      ...(usersOwn && this.path === checkout ? [usersOwn] : []),
-      ...[...folders].map((folder) => join(this.path, folder)),
     ];
     return {
       ...usualEnv(host.env, network === 'host' || sandbox.kind === 'none'),
@@ -185,8 +185,22 @@ export class Workspace {
       // Where the home folder lies below the checkout, pnpm finds the checkout's pin again as it fetches it, without end.
       ...(this.path !== checkout &&
         existsSync(join(checkout, 'pnpm-workspace.yaml')) && { npm_config_manage_package_manager_versions: 'false' }),
-      ...(imported.length > 0 && { PYTHONPATH: imported.join(delimiter) }),
+      ...this.#pythonVariables(),
       ...env,
+    };
+  }
+
+  /** For assets/hooks/python, which puts the project's own folders on Python's path. */
+  #pythonVariables(): Env {
+    const { python, checkout, env } = this.#around;
+    const isInPlace = this.path === checkout;
+    // Away from the checkout's path, an editable install would still import the checkout.
+    const folders = new Set([...(python?.folders ?? []), ...(isInPlace ? [] : ['src', '.'])]);
+    if (folders.size === 0) return {};
+    return {
+      PYTHONPATH: [join(this.hooks, 'python'), isInPlace && env['PYTHONPATH']].filter(Boolean).join(delimiter),
+      RATCHET_PYTHON_FOLDERS: [...folders].map((folder) => join(this.path, folder)).join(delimiter),
+      ...(python?.names && { RATCHET_PYTHON_NAMES: python.names.join(' ') }),
     };
   }
 

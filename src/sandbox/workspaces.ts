@@ -14,7 +14,7 @@ import { lentSecrets } from './lent-secrets.ts';
 import { linkedPaths } from './linked-paths.ts';
 import { overlayForker } from './overlay-fork.ts';
 import { packageVariables, toolchainPaths } from './toolchains.ts';
-import { Workspace, type Surroundings } from './workspace.ts';
+import { Workspace, type PythonProject, type Surroundings } from './workspace.ts';
 
 export interface WorkspacesOptions {
   readonly repo: Repository;
@@ -24,8 +24,7 @@ export interface WorkspacesOptions {
   readonly baseTree: string;
   /** Ignore patterns for new files that snapshots leave out. */
   readonly litter?: readonly string[];
-  /** Folders of the tree from which Python imports the project. */
-  readonly pythonPath?: readonly string[];
+  readonly python?: PythonProject;
   /** Further variables and host paths to let in, and further folders to hide. */
   readonly env?: readonly string[];
   readonly mounts?: readonly string[];
@@ -93,14 +92,14 @@ export class Workspaces {
   }
 
   #surroundings(attachments: readonly Attachment[]): Surroundings {
-    const { repo, host, sandbox, env = [], secret = [], pythonPath = [] } = this.#options;
+    const { repo, host, sandbox, env = [], secret = [], python } = this.#options;
     return {
       sandbox,
       host,
       checkout: repo.root,
       env: { ...packageVariables(host), ...allowedEnv(host.env, env) },
       secrets: this.secretsOf({ attachments }),
-      pythonPath,
+      python,
       caches: attachedCaches(attachments),
       visible: [...this.#visible, ...linkedPaths(attachments, repo.root, host)],
       secret: [repo.commonDir, host.stateDir, ...secret].filter((path) => existsSync(path)),

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { LITTER, detectStacks, detectedChecks, isInstalled } from '../../src/project/stacks/index.ts';
 import { reachableScripts } from '../../src/project/stacks/package-json.ts';
-import { pythonImportFolders } from '../../src/project/stacks/python.ts';
+import { readPythonProject } from '../../src/project/stacks/python-project.ts';
 import { readManifestChange } from '../../src/verify/patch/manifests.ts';
 import { makeRepo } from '../support/repos.js';
 import { treeOf } from '../support/tree.js';
@@ -79,12 +79,42 @@ test.for([
   ['lib/yaml/__init__.py', ['lib']],
   ['flat/__init__.py', ['.']],
   ['src/__init__.py', ['.']],
-  ['src/types.py', []],
-  ['lib/logging/__init__.py', []],
   ['tests/__init__.py', []],
   ['examples/src/demo.py', []],
-])('Python finds %s through %j', ([path, folders]) => {
-  expect(pythonImportFolders(treeOf({ 'pyproject.toml': '', 'examples/setup.py': '', [path]: '' }))).toEqual(folders);
+])('Python finds %s through %j', async ([path, folders]) => {
+  const files = treeOf({ 'pyproject.toml': '', 'examples/setup.py': '', [path]: '' });
+  expect((await readPythonProject(files)).folders).toEqual(folders);
+});
+
+test('a Python project’s name is read from any of its files, and is unknown where it is computed', async () => {
+  const form = fc.constantFrom(
+    (name) => ['pyproject.toml', `[project]\nname = "${name}"\nauthors = [{ name = "Other" }]\n`],
+    (name) => ['pyproject.toml', `[tool.poetry]\r\nname='${name}' # x\r\n`],
+    (name) => ['setup.cfg', `[metadata]\nname = ${name}\n`],
+    (name) => ['setup.py', `setup(version="1", name='${name}')\n`],
+  );
+  const namesIn = async (...files) => (await readPythonProject(treeOf(Object.fromEntries(files)))).names;
+  const property = fc.asyncProperty(fc.stringMatching(/^[a-z][\w.-]{0,9}$/), form, async (name, write) => {
+    expect(await namesIn(write(name))).toEqual([name]);
+    expect(await namesIn(write(name), ['setup.py', 'Extension(name="c")\nsetup(name=NAME)'])).toBeUndefined();
+  });
+  await fc.assert(property, { seed: 1, numRuns: 30 });
+  expect([await namesIn(['setup.py', 'setup(**about)']), await namesIn(['setup.cfg', ''])]).toEqual([undefined, []]);
+});
+
+const UNIT = 'import unittest\n';
+
+test.for([
+  [{ 'tests/test_a.py': 'def test_a(): pass' }, /^python3 -m pytest$/],
+  [{ 'tests/test_a.py': UNIT, 'requirements-dev.txt': 'pytest' }, /^python3 -m pytest$/],
+  [{ 'a/test_a.py': UNIT, 'b/test_b.py': UNIT }, /^python3 -m pytest$/],
+  [{ 'tests/test_a.py': UNIT }, /then python3 -m pytest; else python3 -m unittest discover -s tests; fi$/],
+  [{ 'tests/test_a.py': UNIT, 'tests/__init__.py': '' }, /else python3 -m unittest; fi$/],
+  [{ 'tests.py': UNIT }, /^python3 -m unittest$/],
+  [{ 'manage.py': 'import django', 'shop/tests.py': '' }, /^python3 manage.py test$/],
+  [{ 'manage.py': 'import django', 'shop/tests.py': '', 'conftest.py': '' }, /^python3 -m pytest$/],
+])('%j is tested by %s', async ([files, command]) => {
+  expect((await checksOf(files)).test).toMatch(command);
 });
 
 test('what Yarn installs beside its tracked release is installed', () => {

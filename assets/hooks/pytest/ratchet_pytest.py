@@ -1,42 +1,23 @@
-"""Reports each pytest result to Ratchet, in the format of src/verify/runners/protocol.ts.
+"""Reports each pytest result to Ratchet.
 
 pytest finds this plugin through the dist-info folder beside it.
 """
 
-import json
 import os
-import sys
-import time
 
 import pytest
+from ratchet_report import MAX_MESSAGE_LENGTH, WHOLE_FILE, open_report
 
-MAX_MESSAGE_LENGTH = 2000
 NO_TESTS_COLLECTED = 5
 
 
 class Reporter:
-    def __init__(self, folder):
-        with open(os.path.join(folder, "plan.json"), encoding="utf-8") as plan:
-            self.plan = json.load(plan)
-        name = "%d-%d.jsonl" % (time.time() * 1000, os.getpid())
-        # Opened now, since tests replace open() and json with fakes.
-        self.file = open(os.path.join(folder, name), "a", encoding="utf-8", buffering=1)
-        self.encode = json.JSONEncoder().encode
+    def __init__(self, report):
+        self.plan = report.plan
+        self.write = report.write
         self.root = os.getcwd()
         self.phases = {}
         self.paths = {}
-        arguments = getattr(sys, "orig_argv", ["", "-m", "pytest"] + sys.argv[1:])[1:]
-        self.write(
-            type="start",
-            runner="pytest",
-            argv=[sys.executable] + arguments,
-            cwd=os.getcwd(),
-            env=dict(os.environ),
-            toolchain=[sys.executable] + [path for path in sys.path if path.endswith("-packages")],
-        )
-
-    def write(self, **message):
-        self.file.write(self.encode(message) + "\n")
 
     def configure(self, config):
         self.root = str(getattr(config, "rootpath", None) or config.rootdir)
@@ -56,7 +37,7 @@ class Reporter:
         file = self.paths.get(report.nodeid) or os.path.normpath(os.path.join(self.root, path))
         if status == "failed":
             more.update(failure(report, file))
-        self.write(type="row", file=file, name=name or "(file)", status=status, **more)
+        self.write(type="row", file=file, name=name or WHOLE_FILE, status=status, **more)
 
     def pytest_collectreport(self, report):
         if report.failed:
@@ -115,9 +96,8 @@ def failure(report, file):
     return found
 
 
-reporter = Reporter(os.environ["RATCHET_REPORTS"]) if "RATCHET_REPORTS" in os.environ else None
-# Workers, and any pytest that a test starts, must not write reports of their own.
-os.environ.pop("RATCHET_REPORTS", None)
+opened = open_report("pytest", os.getcwd(), dict(os.environ))
+reporter = opened and Reporter(opened)
 
 
 def pytest_configure(config):

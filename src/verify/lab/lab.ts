@@ -5,7 +5,7 @@ import type { Check } from '../../project/checks.ts';
 import type { Policy } from '../../project/policy.ts';
 import type { Project } from '../../project/project.ts';
 import { LITTER, describeSetup } from '../../project/stacks/index.ts';
-import { pythonImportFolders } from '../../project/stacks/python.ts';
+import { readPythonProject } from '../../project/stacks/python-project.ts';
 import type { TreeFiles } from '../../project/tree-files.ts';
 import type { SandboxChoice } from '../../sandbox/confinement.ts';
 import type { Attachment } from '../../sandbox/fork.ts';
@@ -75,14 +75,14 @@ export class Lab {
     this.workspaces = once(async () => {
       const sandbox = await openSandbox(options.sandbox, repo.stateDir, host.env);
       const { env, mounts } = policy;
-      const pythonPath = pythonImportFolders(base);
+      const python = await readPythonProject(base);
       return new Workspaces({
         repo,
         host,
         sandbox,
         baseTree: base.tree,
         litter: LITTER,
-        pythonPath,
+        python,
         env,
         mounts,
         secret,

@@ -37,7 +37,7 @@ export async function instrument(
     testsOnly: testsOnly || selection !== undefined,
   };
   const preload = `--require ${JSON.stringify(join(workspace.hooks, 'preload.cjs'))}`;
-  const plugin = join(workspace.hooks, 'pytest');
+  const plugin = ['python', 'pytest'].map((folder) => join(workspace.hooks, folder)).join(':');
   const restore = { node: keepIn('NODE_OPTIONS', preload, ' '), python: keepIn('PYTHONPATH', plugin, ':') };
   // Extra certificates would double the time that the hook takes to start, so it only hands them on.
   const handOver = (runner: string): string =>

@@ -70,6 +70,8 @@ function testCaseBase(parsed: Parsed): string | undefined {
   const imports = parts(parsed.root).flatMap(importsIn);
   const bases = outlineTests(parsed).flatMap((test) => parts(field(classOf(test), 'superclasses')));
   const base = bases.find(({ text }) => text.endsWith('TestCase'))?.text;
+  // unittest runs no plain function, and the project's own base class may have any name.
+  if (!base && /\bself\.assert[A-Z]/.test(parsed.text)) return '__import__("unittest").TestCase';
   return base && imports.some(({ local }) => local === 'unittest') ? 'unittest.TestCase' : base;
 }
 
