@@ -9,7 +9,7 @@ import { openTree, type TreeFiles } from '../project/tree-files.ts';
 import { queueError } from './errors.ts';
 import { orderOf, type Order } from './orders.ts';
 import { readPlans } from './plans/committed.ts';
-import type { Request } from './state/feedback.ts';
+import type { Feedback } from './state/feedback.ts';
 import type { Failure } from './state/failures.ts';
 import { Heard } from './threads/heard.ts';
 
@@ -44,7 +44,7 @@ export interface Queue {
     readonly lines: Recent<Line>;
     readonly failures: Recent<readonly Failure[]>;
     readonly writers: Recent<boolean>;
-    readonly feedback: Recent<readonly Request[]>;
+    readonly feedback: Recent<Feedback>;
     readonly conflicts: Recent<string | undefined>;
     readonly comments: Recent<readonly Comment[]>;
     readonly heard: Heard;
@@ -59,7 +59,7 @@ export async function openQueue(options: ProjectOptions): Promise<Queue> {
     lines: new Recent<Line>(2),
     failures: new Recent<readonly Failure[]>(2),
     writers: new Recent<boolean>(),
-    feedback: new Recent<readonly Request[]>(),
+    feedback: new Recent<Feedback>(),
     conflicts: new Recent<string | undefined>(),
     comments: new Recent<readonly Comment[]>(500),
     heard: new Heard(),

@@ -18,6 +18,7 @@ import { isListed, reconcile, type Listed } from './state/reconcile.ts';
 import { assess } from './state/standing.ts';
 import { findStanding } from './status.ts';
 import { commandBody } from './threads/ask.ts';
+import { decisionWords } from './threads/command.ts';
 import { runFor } from './work/job.ts';
 import { branchTip } from './work/start.ts';
 
@@ -126,10 +127,9 @@ async function decideShipped(found: Found, verb: 'accept' | 'reject', reason = '
   return true;
 }
 
-/** The colon makes it a decision, whatever follows. */
 async function say({ queue, item }: Found, verb: 'accept' | 'reject' | 'retry', words?: string): Promise<void> {
   const { board } = queue.forge;
-  await board.addComment(item.id, commandBody(board, words ? `${verb}: ${words}` : verb));
+  await board.addComment(item.id, commandBody(board, decisionWords(verb, words)));
 }
 
 async function underReview<T extends object>(

@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { withMarker } from '../../src/delivery/markers.ts';
 import { commandBody } from '../../src/delivery/threads/ask.ts';
-import { parseCommand } from '../../src/delivery/threads/command.ts';
+import { decisionWords, parseCommand } from '../../src/delivery/threads/command.ts';
 import { commandsIn } from '../../src/delivery/threads/commands.ts';
+import { WORDINGS } from './wordings.js';
 
 describe('a command', () => {
   test.each([
@@ -21,55 +22,6 @@ describe('a command', () => {
     ['@ratchet `<!--` breaks it\n```\n<!-- a -->\n```\n<!-- b', 'implement', '`<!--` breaks it\n```\n<!-- a -->\n```'],
   ])('%j is %s', (body, verb, text) => expect(parseCommand(body)).toEqual({ verb, text }));
 
-  const WORDINGS = {
-    reject: [
-      'reject',
-      'reject this change',
-      'reject: empty names too',
-      'reject\nwrong colour',
-      'reject (wrong colour)',
-      'reject because of the colour',
-      'reject it breaks the export too',
-      'reject the export is empty when a filter is on',
-      'reject login doesn’t work',
-      'reject not what I asked for',
-      'reject still broken',
-    ],
-    accept: ['accept 👍', 'approved, thanks', 'accept looks good', 'lgtm nice work'],
-    implement: [
-      'reject empty names too',
-      'reject names that are empty',
-      'reject a request when its token is old',
-      'reject -1 as well',
-      'reject.js is slow',
-      'accept `null` too',
-      'accept .csv files too',
-      'retry failed uploads',
-    ],
-    unclear: [
-      'reject duplicates',
-      'reject wrong colour',
-      'reject wrong colour and wrong size',
-      'reject the page goes blank when I save',
-      'reject blank page with Firefox',
-      'reject the button that I asked for vanished',
-      'reject use blue instead',
-      'reject files it cannot parse',
-      'reject values the user has not set',
-      'reject not-null violations',
-      'reject still images',
-      'reject since=0 queries',
-      'reject (with 400) empty names (see the spec)',
-      '`reject` is called twice',
-      'accept the design and go ahead',
-      'reject it if it is empty',
-      'reject "is not" queries',
-      'rejected uploads are not logged',
-      'accept header is missing',
-      'accept élèves',
-      'lgtm, but rename it',
-    ],
-  };
   test.each(Object.entries(WORDINGS))('is %s only where its wording says so', (verb, texts) => {
     expect(texts.filter((text) => parseCommand(`@ratchet ${text}`).verb !== verb)).toEqual([]);
   });
@@ -89,9 +41,9 @@ describe('a command', () => {
 
   test('reads the same in any case, spacing and line ending', () => {
     const property = fc.property(
-      fc.constantFrom(...Object.values(WORDINGS).flat()),
+      fc.constantFrom(...Object.values(WORDINGS).flatMap((texts) => texts.filter((text) => !/\n./.test(text)))),
       fc.constantFrom(' ', '  ', '\t', '\u00A0'),
-      fc.constantFrom('', ' ', '\r\n', '\n\nMore.'),
+      fc.constantFrom('', ' ', '\r\n'),
       (text, space, end) => {
         const typed = `@ratchet ${text}`.toUpperCase().replaceAll(' ', space).replaceAll('\n', '\r\n') + end;
         expect(parseCommand(typed).verb).toBe(parseCommand(`@ratchet ${text}`).verb);
@@ -100,10 +52,39 @@ describe('a command', () => {
     fc.assert(property, { seed: 3, numRuns: 300 });
   });
 
+  test('is no yes once any other word stands anywhere in it', () => {
+    const stranger = fc.oneof(
+      fc.stringMatching(/^[a-zé]{0,4}[qя等][a-z]{0,4}$/),
+      fc.constantFrom('?', '🤔', '…', 'if', 'not'),
+    );
+    const yes = fc.constantFrom(...WORDINGS.accept.filter((text) => !/[\n<]/.test(text)));
+    const property = fc.property(yes, stranger, fc.nat(), fc.constantFrom(' ', ', ', '\n\n'), (text, word, at, gap) => {
+      const words = text.split(' ');
+      const typed = words.toSpliced(at % (words.length + 1), 0, word).join(gap);
+      expect(parseCommand(`@ratchet ${typed}`).verb).not.toBe('accept');
+    });
+    fc.assert(property, { seed: 3, numRuns: 500 });
+  });
+
+  test.each(['lgtm?', 'reject?', 'lgtm, wait for Bob', 'approved, after the release', 'thanks'])(
+    '%j asks for no code, even as a thread’s first',
+    (text) => expect(parseCommand(`@ratchet ${text}`, 'start').verb).toBe('unclear'),
+  );
+
   test('that `reject --reason` posts is a rejection, whatever the reason', () => {
-    const piece = fc.constantFrom('names too', '\n', '`ratchet:status`', '<!--', '```', '@ratchet accept', ' ');
+    const piece = fc.constantFrom(
+      'names too',
+      'if',
+      '?',
+      '\n',
+      '`ratchet:status`',
+      '<!--',
+      '```',
+      '@ratchet accept',
+      ' ',
+    );
     const property = fc.property(fc.array(piece), (pieces) => {
-      const body = commandBody({ maxBodyLength: 1000 }, `reject: ${pieces.join('')}`);
+      const body = commandBody({ maxBodyLength: 1000 }, decisionWords('reject', pieces.join('')));
       expect(parseCommand(body).verb).toBe('reject');
     });
     fc.assert(property, { seed: 3, numRuns: 300 });
@@ -116,12 +97,15 @@ describe('in its thread', () => {
 
   test.each([
     ['nothing is there to decide on yet', [says('reject duplicates')], ['implement']],
+    ['it may name a header', [says('Accept: header is missing')], ['implement']],
     ['something is', [posts('deployed-2'), says('reject duplicates')], ['unclear']],
     ['a person was called', [posts('hold-3'), says('retry use CSV'), says('retry uploads')], ['retry', 'implement']],
     ['a stranger pretends so', [posts('hold-3', 'stranger'), says('retry uploads')], ['implement']],
     ['it was edited', [says('accept', { editedMs: 1 }), says('reject', { editedMs: 1 })], ['unclear', 'reject']],
     ['a stranger gives it', [says('reject', { author: 'stranger' })], []],
   ])('where %s', (_name, remarks, verbs) => {
-    expect(commandsIn(remarks, { writers: new Set(['person']), self: 'bot' }).map(({ verb }) => verb)).toEqual(verbs);
+    expect(commandsIn(remarks, { writers: new Set(['person']), self: 'bot' }, 'start').map(({ verb }) => verb)).toEqual(
+      verbs,
+    );
   });
 });

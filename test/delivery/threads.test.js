@@ -224,3 +224,17 @@ test('an old retry does not undo a later rejection, and a bad plan keeps no comm
   await expect(user.work(WORKS)).rejects.toMatchObject({ code: 'plan-unknown-blocker' });
   expect(await (await user.forge()).host.pulls()).toMatchObject([{ state: 'closed' }, { state: 'open' }]);
 });
+
+test('on a plan’s item and pull request, what is not plainly a request starts no rework, and gets one reply', async () => {
+  const user = await alone({ one: {} });
+  await user.work();
+  const { host, board } = await user.forge();
+  const [{ id }] = await host.pulls();
+  await host.editComment(await host.addComment(id, '@ratchet accept'), '@ratchet accept: looks right');
+  await board.addComment(1, '@ratchet approve by Friday');
+  expect((await user.work(NEVER)).worked).toEqual([]);
+  expect((await host.comments(id)).slice(1)).toMatchObject([{ body: expect.stringContaining('Merge this pull') }]);
+  expect((await board.comments(1)).slice(1)).toContainEqual(
+    expect.objectContaining({ body: expect.stringContaining('Nothing was done') }),
+  );
+});

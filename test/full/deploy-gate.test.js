@@ -131,6 +131,20 @@ describe('gate: after-deploy', () => {
     expect((await user.host.pulls())[1].body).toContain('the page is blank');
   });
 
+  test('a doubtful word on the merged pull request is asked about once, and suspends an earlier yes', async () => {
+    const user = await shipping({ one: {} });
+    await user.work();
+    const [pull] = await user.host.pulls();
+    for (const text of ['accept', 'lgtm, wait for Bob']) await user.host.addComment(pull.id, `@ratchet ${text}`);
+    for (const _ of [1, 2]) await user.work();
+    const replies = (await user.host.comments(pull.id)).slice(2).map(({ body }) => body);
+    expect(replies).toEqual([expect.stringContaining('`@ratchet accept` and nothing else')]);
+    expect(await user.states()).toEqual({ one: 'in-review' });
+    await user.host.addComment(pull.id, '@ratchet lgtm, thanks!');
+    await user.work();
+    expect(await user.states()).toEqual({ one: 'done' });
+  });
+
   test('an item that is closed after its merge was decided on is not merged', async () => {
     const user = await shipping({ one: {} });
     const queue = await openQueue(user.at);

@@ -3,8 +3,8 @@ import { mergeCommits } from '../../git/diffs.ts';
 import { markerOf } from '../markers.ts';
 import { MERGE_STATUS } from '../merge-status/status.ts';
 import type { Line, Queue } from '../queue.ts';
-import { asksForCode, visible } from '../threads/command.ts';
-import { commandsIn, ownMarker, speakersOf, type Remark, type Speakers } from '../threads/commands.ts';
+import { asksForCode, isDecision, visible } from '../threads/command.ts';
+import { commandsIn, ownMarker, speakersOf, type Given, type Remark, type Speakers } from '../threads/commands.ts';
 import type { Ledger } from './ledger.ts';
 
 /** Something that was said about an item or its pull request, by a person with write access or by a check. */
@@ -18,8 +18,21 @@ export interface Request {
   readonly inline?: { readonly id: string; readonly place: string } | undefined;
 }
 
-/** What was said on an open pull request, and how its checks stand. */
-export async function readFeedback(queue: Queue, { id, head }: Pull): Promise<Request[]> {
+/** The last decision on a pull request, or what may be one, where Ratchet has not replied to it. */
+export interface Unanswered {
+  /** The marker that the reply is to have. */
+  readonly key: string;
+  /** False where it is unclear, or stands in a review. */
+  readonly isPlain: boolean;
+}
+
+export interface Feedback {
+  readonly requests: readonly Request[];
+  readonly unanswered?: Unanswered | undefined;
+}
+
+/** What was said on a pull request, and how its checks stand. */
+export async function readFeedback(queue: Queue, { id, head }: Pull): Promise<Feedback> {
   const { host } = queue.forge;
   const [reviews, inline, comments, statuses] = await Promise.all([
     host.reviews(id),
@@ -29,20 +42,39 @@ export async function readFeedback(queue: Queue, { id, head }: Pull): Promise<Re
   ]);
   const speakers = await speakersOf(queue, 'host', [...reviews, ...inline, ...comments]);
   const remarks = reviews.filter(({ decision }) => decision === 'commented');
+  const commands = [
+    ...commandsIn(comments, speakers).map((command) => ({ ...command, origin: 'comment' })),
+    // A review is about the code, so what may be a request is one.
+    ...Object.entries({ review: remarks, inline }).flatMap(([origin, all]) =>
+      all.flatMap((remark) => commandsIn([remark], speakers, 'start').map((command) => ({ ...command, origin }))),
+    ),
+  ];
+  const asks = new Map(commands.filter(asksForCode).map((ask) => [`${ask.origin}-${ask.id}`, ask.text]));
   const said = [
     ...objectionsIn(reviews.filter(({ author }) => speakers.writers.has(author))),
-    ...requestsAmong('review', remarks, speakers),
-    ...requestsAmong('inline', inline, speakers, ({ id: comment, path, line }) => ({
+    ...requestsAmong('review', remarks, speakers, asks),
+    ...requestsAmong('inline', inline, speakers, asks, ({ id: comment, path, line }) => ({
       id: comment,
       place: line ? `${path}:${line}` : path,
     })),
-    ...requestsAmong('comment', comments, speakers),
+    ...requestsAmong('comment', comments, speakers, asks),
   ];
   const checks = statuses.filter(blamesTheWork).map(({ name, description, url }): Request => {
     const text = visible([description, url].filter(Boolean).join('\n'));
     return { key: `check-${head}-${name}`, kind: 'check', author: name, text };
   });
-  return [...said, ...checks];
+  return { requests: [...said, ...checks], unanswered: unansweredOf(commands, comments, speakers) };
+}
+
+function unansweredOf(
+  commands: readonly (Given & { readonly origin: string })[],
+  comments: readonly Remark[],
+  speakers: Speakers,
+): Unanswered | undefined {
+  const last = commands.toSorted((a, b) => a.createdMs - b.createdMs).findLast(isDecision);
+  const key = `about-${last?.origin}-${last?.id}`;
+  if (!last || comments.some((comment) => ownMarker(comment, speakers) === key)) return undefined;
+  return { key, isPlain: last.verb !== 'unclear' && last.origin === 'comment' };
 }
 
 /** Git is asked, not the host, which answers late and in its own way. */
@@ -93,19 +125,14 @@ function requestsAmong<Said extends Remark>(
   origin: string,
   remarks: readonly Said[],
   speakers: Speakers,
+  asks: ReadonlyMap<string, string>,
   placeOf?: (remark: Said) => Request['inline'],
 ): Request[] {
-  // On a pull request, what may be a request is taken for one: rework undoes nothing.
-  const asks = commandsIn(remarks, speakers).filter(
-    (command) => asksForCode(command) || (command.verb === 'unclear' && command.text !== ''),
-  );
-  const askedIn = new Map(asks.map(({ id, text }) => [id, text]));
   return remarks.flatMap((remark): Request[] => {
     const { id, author, body } = remark;
     if (!speakers.writers.has(author) || markerOf(body) !== undefined) return [];
-    const [kind, text] = [askedIn.has(id) ? 'command' : 'comment', askedIn.get(id) ?? visible(body)] as const;
-    return kind === 'command' || text
-      ? [{ key: `${origin}-${id}`, kind, author, text, inline: placeOf?.(remark) }]
-      : [];
+    const key = `${origin}-${id}`;
+    const [kind, text] = [asks.has(key) ? 'command' : 'comment', asks.get(key) ?? visible(body)] as const;
+    return kind === 'command' || text ? [{ key, kind, author, text, inline: placeOf?.(remark) }] : [];
   });
 }

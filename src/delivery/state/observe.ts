@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/memo.ts';
 import type { Item, Pull } from '../../forges/ports.ts';
+import { isShipping } from '../deploy/gate/course.ts';
 import { readShipping, type ShippingFacts } from '../deploy/gate/facts.ts';
 import { branchOf, goneOrder, type Order } from '../orders.ts';
 import { readLine, type Line, type Queue } from '../queue.ts';
@@ -7,7 +8,7 @@ import type { Chapter } from '../threads/chapter.ts';
 import { requestsIn } from '../threads/mentions.ts';
 import { subjectsOf } from '../threads/subjects.ts';
 import { LINE_LEASE, type Failure, type Measured } from './failures.ts';
-import { readConflict, readFeedback, readRetries, type Request } from './feedback.ts';
+import { readConflict, readFeedback, readRetries, type Feedback, type Request, type Unanswered } from './feedback.ts';
 import { readLeases, type Seen } from './leases.ts';
 import { BLANK_LEDGER, type Ledger } from './ledger.ts';
 import { BLANK_ROSTER, SYNC_LEASE, itemsByKey, type Roster } from './roster.ts';
@@ -27,6 +28,7 @@ export interface Entry {
   readonly pull: Pull | undefined;
   /** Those that have had no answer. */
   readonly requests: readonly Request[];
+  readonly unanswered?: Unanswered | undefined;
   readonly shipping?: ShippingFacts | undefined;
   /** Set where the item's thread has a command. */
   readonly chapter?: Chapter | undefined;
@@ -94,9 +96,9 @@ export async function observe(queue: Queue, look: Look = {}): Promise<Observed> 
       const pull = await pullOf(queue, pullsOf.get(branchOf(subject)) ?? [], subject, ledger, isOwn);
       const lease = seen && { ...seen, owner: isOwn ? undefined : seen.owner };
       const facts = { ...subject.describe(pull), item, ledger, pull, lease };
-      const requests = await requestsOn(queue, line, facts, isOwn ? 0 : maxAgeMs);
+      const { requests, unanswered } = await feedbackOn(queue, line, facts, isOwn ? 0 : maxAgeMs);
       const shipping = await readShipping(queue, line, facts);
-      return { ...facts, shipping, requests: requests.filter(({ key }) => !ledger.answered.includes(key)) };
+      return { ...facts, shipping, unanswered, requests: requests.filter(({ key }) => !ledger.answered.includes(key)) };
     });
     entries.push(...(await Promise.all(reading)));
   }
@@ -126,24 +128,30 @@ async function pullOf(
   return having('merged')[0] ?? having('open')[0] ?? having('closed').at(-1);
 }
 
-async function requestsOn(
+async function feedbackOn(
   queue: Queue,
   line: Line,
   { order, item, lease, ledger, pull, chapter }: Omit<Entry, 'requests'>,
   maxAgeMs: number,
-): Promise<Request[]> {
-  if (item?.state !== 'open' || order.stage !== 'live' || lease?.owner || pull?.state === 'merged') return [];
-  const recent = (key: string, read: () => Promise<Request[]>): Promise<readonly Request[]> =>
+): Promise<Feedback> {
+  const none: Feedback = { requests: [] };
+  if (item?.state !== 'open' || lease?.owner) return none;
+  const recent = (key: string, read: () => Promise<Feedback>): Promise<Feedback> =>
     queue.known.feedback.get(key, read, maxAgeMs);
+  const saidOn = (shown: Pull): Promise<Feedback> =>
+    recent(`pull ${shown.id} ${shown.updatedMs} ${shown.head}`, () => readFeedback(queue, shown));
+  if (pull?.state === 'merged') return isShipping({ ledger, pull }, line) ? { ...(await saidOn(pull)), ...none } : none;
+  if (order.stage !== 'live') return none;
   const isOpen = pull?.state === 'open';
-  const lists = await Promise.all([
+  const [retries, said, conflicts] = await Promise.all([
     ledger.hold || pull?.state === 'closed'
-      ? recent(`item ${item.id} ${item.updatedMs} ${pull?.closedMs}`, () =>
-          readRetries(queue, item, pull?.state === 'closed' ? pull.closedMs : undefined),
-        )
-      : [],
-    isOpen ? recent(`pull ${pull.id} ${pull.updatedMs} ${pull.head}`, () => readFeedback(queue, pull)) : [],
+      ? recent(`item ${item.id} ${item.updatedMs} ${pull?.closedMs}`, async () => ({
+          requests: await readRetries(queue, item, pull?.state === 'closed' ? pull.closedMs : undefined),
+        }))
+      : none,
+    isOpen ? saidOn(pull) : none,
     isOpen ? readConflict(queue, line, pull, ledger) : [],
   ]);
-  return [...lists.flat(), ...(chapter ? requestsIn(chapter) : [])];
+  const asked = chapter ? requestsIn(chapter) : [];
+  return { ...said, requests: [...retries.requests, ...said.requests, ...conflicts, ...asked] };
 }

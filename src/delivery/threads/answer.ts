@@ -10,12 +10,17 @@ const MAX_REMEMBERED = 200;
 
 /** Says all that is due. The thread was read under this lease, so nothing in it is said twice. */
 export async function answer(claimed: Claim): Promise<void> {
+  const { host } = claimed.queue.forge;
   let claim = claimed;
   for (const duty of claim.duties ?? []) {
     if (duty.kind === 'note') claim = await tell(claim, duty.key, duty.text);
+    if (duty.kind === 'reply') {
+      await claim.owned.assertHeld();
+      await ensureComment(host, duty.pull, duty.key, duty.text);
+    }
     if (duty.kind !== 'result') continue;
     await claim.owned.assertHeld();
-    if (duty.closes !== undefined) await claim.queue.forge.host.editPull(duty.closes, { state: 'closed' });
+    if (duty.closes !== undefined) await host.editPull(duty.closes, { state: 'closed' });
     claim = await postResult(claim, duty.result);
   }
 }

@@ -34,8 +34,10 @@ export async function ask(options: AskOptions): Promise<Asked> {
   const { board } = (await openQueue(options)).forge;
   const body = commandBody(board, options.text);
   const { verb = 'implement', text = '' } = parseCommand(body, options.item === undefined ? 'start' : 'later') ?? {};
-  if (options.item === undefined && (text === '' || ['accept', 'reject', 'retry', 'rework'].includes(verb)))
-    throw queueError('unknown-item', `"${verb}" needs an item`, 'name it with --item, or begin with "implement"');
+  if (options.item === undefined && (text === '' || !['implement', 'refine', 'design'].includes(verb))) {
+    const message = `"${verb === 'unclear' ? firstLine(text, MAX_TITLE_LENGTH) : verb}" needs an item`;
+    throw queueError('unknown-item', message, 'name it with --item, or begin with "implement"');
+  }
   const item =
     options.item === undefined
       ? await board.createItem({ title: firstLine(text, MAX_TITLE_LENGTH), body: '', labels: [] })

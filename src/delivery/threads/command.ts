@@ -1,12 +1,14 @@
 import { clip, plainText } from '../../base/text.ts';
 import { markerOf } from '../markers.ts';
 import { FENCED } from '../markup.ts';
+import { readWhole } from './assent.ts';
+import { withoutMailTail } from './mail.ts';
 import { wordingOf } from './wording.ts';
 
 /** The most that GitHub takes. */
 const MAX_TEXT_LENGTH = 65_536;
 
-/** `unclear` may be a decision or a request. It is neither, and its author is asked. */
+/** `unclear` may be a decision, and is not plainly one. Nothing follows from it, and its author is asked. */
 export type Verb = 'implement' | 'rework' | 'refine' | 'design' | 'accept' | 'reject' | 'retry' | 'unclear';
 
 /** The first word decides. Any other is part of a request to implement. */
@@ -19,10 +21,14 @@ const VERBS = new Map<string, Verb>([
 ]);
 
 const MENTION = /^(?:@ratchet|(\*\*|__)@ratchet\1)(?![\w/-])[\s,:;.!–—：，-]*/i;
-const COURTESY = /^((please|pls|(can|could|would) you)[\s,]+){0,3}/i;
+const COURTESY = /^((please|pls|(can|could|would)\s+you)[\s,]+){0,3}/i;
 const FIRST_WORD = /^[*_`/]*([a-z]+)[*_`]*/i;
 /** The dot of "reject.js" and the dash of "reject -1" are none. */
 const SEPARATOR = /^[^\S\n]*(?:$|\n|[,:;–—：，](?:\*\*)?|[.!。-]+(?=\s|$))/;
+/** What makes the first word part of a name: "reject.js", "accept-encoding", "retry()". */
+const JOINED = /^([./-]?[\p{L}\p{N}]|[(='’])/u;
+/** All that follows this is a reason, however it is worded. */
+const REASON = /^reason:\s*/i;
 const CODE_OR_HIDDEN = new RegExp(`${FENCED.source}|\`[^\`\\n]+\`|<!--[^]*?(?:-->|(?![^]))`, 'gm');
 
 export interface Said {
@@ -39,18 +45,31 @@ export function parseCommand(body: string, moment: Moment = 'later'): Said | und
   const shown = visible(body);
   if (!MENTION.test(shown) || markerOf(body) !== undefined) return undefined;
   const words = shown.replace(MENTION, '').replace(COURTESY, '');
-  const request = { verb: 'implement', text: words } as const;
+  const [request, unclear] = [{ verb: 'implement', text: words } as const, { verb: 'unclear', text: words } as const];
   const [lead = '', first = ''] = FIRST_WORD.exec(words) ?? [];
   const rest = words.slice(lead.length);
   const [word, separator] = [first.toLowerCase(), SEPARATOR.exec(rest)?.[0]];
-  const verb = VERBS.get(word);
-  if (!verb || (separator === undefined && !/^\s/.test(rest))) return request;
+  const verb = separator === undefined && word !== 'lgtm' && JOINED.test(rest) ? undefined : VERBS.get(word);
+  const text = rest.slice(separator?.length).trim();
+  const whole = readWhole(withoutMailTail(verb ? word + rest : words));
+  if (whole === 'yes') return { verb: 'accept', text: verb ? text : words };
+  if (!verb) return whole === 'remark' ? unclear : request;
+  if (verb !== 'accept' && verb !== 'reject' && verb !== 'retry') return { verb, text };
+  if (verb === 'reject' && REASON.test(text)) return { verb, text: text.replace(REASON, '') };
 
-  const said = { verb, text: rest.slice(separator?.length).trim() };
-  if (verb !== 'accept' && verb !== 'reject' && verb !== 'retry') return said;
-  const wording = wordingOf(word, said.text, separator !== undefined);
-  if (wording === 'decision' || (verb === 'retry' && moment === 'called')) return said;
-  return wording === 'request' || verb === 'retry' || moment === 'start' ? request : { verb: 'unclear', text: words };
+  const wording = wordingOf(word, withoutMailTail(`\n${text}`).replace(FENCED, '').trim(), separator);
+  if (wording === 'decision' || (verb === 'retry' && moment === 'called' && /^[^?]/.test(text))) return { verb, text };
+  if (wording === 'doubtful') return unclear;
+  return wording === 'request' || verb === 'retry' || moment === 'start' ? request : unclear;
+}
+
+/** The words that post a decision. A rejection and a retry stay one, whatever `words` holds. */
+export function decisionWords(verb: 'accept' | 'reject' | 'retry', words: string | undefined): string {
+  return words ? `${verb}${verb === 'reject' ? '. Reason' : ''}: ${words}` : verb;
+}
+
+export function isDecision({ verb }: Pick<Said, 'verb'>): boolean {
+  return verb === 'accept' || verb === 'reject' || verb === 'unclear';
 }
 
 export function asksForCode({ verb }: Pick<Said, 'verb'>): boolean {

@@ -36,7 +36,7 @@ export function ownMarker({ author, body }: Remark, { writers, self }: Speakers)
 }
 
 /** The one reading of a thread's commands, on items and pull requests alike. Oldest first. */
-export function commandsIn(remarks: readonly Remark[], speakers: Speakers, first: Moment = 'start'): Given[] {
+export function commandsIn(remarks: readonly Remark[], speakers: Speakers, first: Moment = 'later'): Given[] {
   const commands: Given[] = [];
   let moment = first;
   for (const [position, remark] of remarks.entries()) {

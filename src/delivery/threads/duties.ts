@@ -1,29 +1,42 @@
 import { digest } from '../../base/digest.ts';
 import type { Line } from '../queue.ts';
+import type { Note } from '../state/ledger.ts';
 import type { Standing } from '../state/standing.ts';
 import { answerDue, type Answer } from './answer-due.ts';
 import type { Chapter } from './chapter.ts';
-import { diedText, statusText, unknownKeyText } from './texts.ts';
+import { NOTES, diedText, statusText, unknownKeyText } from './texts.ts';
 
 export const STATUS_KEY = 'status';
 
 /** What Ratchet owes a thread. */
-export type Duty = Answer | { readonly kind: 'note'; readonly key: string; readonly text: string };
+export type Duty =
+  | Answer
+  | (Note & { readonly kind: 'note' })
+  | (Note & { readonly kind: 'reply'; readonly pull: number });
 
 /** Adds what its thread says to an item's standing. Saying comes before doing. */
 export function withThread(standing: Standing, line: Line): Standing {
   const { chapter, lease, next, order, pull } = standing;
   const isByHand = standing.state === 'in-progress' && next === undefined && standing.ledger.working?.byHand;
-  if (!chapter || lease?.owner || isByHand || next === 'finish' || next === 'hold') return standing;
+  if (lease?.owner || isByHand || next === 'finish' || next === 'hold') return standing;
+  const replies = repliesDue(standing);
+  if (!chapter) return replies.length > 0 ? { ...standing, next: 'answer', duties: replies } : standing;
   const isIdle = order.mention && order.stage !== 'live' && standing.state !== 'done';
   const shown = isIdle ? { ...standing, ...idleState(chapter, pull?.state === 'open') } : standing;
   const answer = answerDue(shown, chapter);
   const duties = [
+    ...replies,
     ...notesDue(shown, chapter, line, answer !== undefined),
     ...(answer?.kind === 'result' ? [answer] : []),
   ];
   if (duties.length > 0) return { ...shown, next: 'answer', duties };
   return answer && next !== 'ship' ? { ...shown, state: 'ready', reason: '', next: 'write', duties: [answer] } : shown;
+}
+
+/** On a pull request, a comment decides only under the gate after deployment, where what follows is its answer. */
+function repliesDue({ unanswered, pull, shipping }: Standing): Duty[] {
+  if (!unanswered || !pull || (shipping ? unanswered.isPlain : pull.state !== 'open')) return [];
+  return [{ kind: 'reply', pull: pull.id, key: unanswered.key, text: shipping ? NOTES.unclear : NOTES.decidesNothing }];
 }
 
 function idleState(

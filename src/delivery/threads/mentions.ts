@@ -5,7 +5,7 @@ import { goneOrder, type Order } from '../orders.ts';
 import type { Request } from '../state/feedback.ts';
 import type { Ledger } from '../state/ledger.ts';
 import { asked, requestKey, type Chapter } from './chapter.ts';
-import { asksForCode } from './command.ts';
+import { asksForCode, isDecision } from './command.ts';
 import { RATCHET, type Thread } from './thread.ts';
 
 const MAX_TALK_LENGTH = 40_000;
@@ -32,7 +32,7 @@ export function currentWork(
     const key = mentionKey(id, time);
     const { finishedMs = Infinity } = past(key);
     const isAskedAgain = thread?.commands.some(
-      (command) => command.createdMs > finishedMs && !['accept', 'reject', 'retry', 'unclear'].includes(command.verb),
+      (command) => command.createdMs > finishedMs && !isDecision(command) && command.verb !== 'retry',
     );
     if (finishedMs === Infinity || !(isAskedAgain || past(mentionKey(id, time + 1)).isKnown)) return { key, sinceMs };
     sinceMs = finishedMs;

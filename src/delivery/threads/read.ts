@@ -14,6 +14,8 @@ export interface Wanted {
   readonly items: readonly Item[];
   /** Items that are known to have had a command, however long ago. */
   readonly known: ReadonlySet<number>;
+  /** The plans' items. They have work to decide on before anything is said. */
+  readonly planned: ReadonlySet<number>;
   /** How old a reading of an item's thread may be, where the board shows no change. */
   maxAgeMs(item: Item): number;
 }
@@ -27,7 +29,8 @@ export async function readThreads(queue: Queue, line: Line, wanted: Wanted): Pro
     const version = `${item.id} ${item.updatedMs} ${heard.stamps.get(item.id)}`;
     const said = await comments.get(version, () => queue.forge.board.comments(item.id), wanted.maxAgeMs(item));
     const speakers = await speakersOf(queue, 'board', [item, ...said]);
-    const thread = threadOf(item, said, { ...speakers, keys: await keysOf(queue, line) });
+    const trust = { ...speakers, keys: await keysOf(queue, line) };
+    const thread = threadOf(item, said, trust, wanted.planned.has(item.id) ? 'later' : 'start');
     if (thread.commands.some(({ verb }) => verb !== 'retry')) threads.set(item.id, thread);
   }
   return threads;

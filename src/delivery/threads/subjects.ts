@@ -41,9 +41,11 @@ export async function subjectsOf(
   const mentioned = having((_ledger, key) => itemInKey(key) !== undefined);
   // A closed item is read until its status comment says so.
   const unfinished = having(({ told }) => told !== undefined && !told.isFinal);
+  const plannedIds = new Set([...planned.values()].map(({ id }) => id));
   const threads = await readThreads(queue, line, {
     items: items.filter(({ id, state }) => state === 'open' || unfinished.has(id)),
     known: new Set([...mentioned, ...unfinished]),
+    planned: plannedIds,
     maxAgeMs: ({ id }) => (own !== undefined && id === itemFor(own) ? 0 : around.maxAgeMs),
   });
   const ledgerOf = (key: string): Ledger => ledgers.get(key) ?? BLANK_LEDGER;
@@ -73,7 +75,6 @@ export async function subjectsOf(
     const pull = pullsOf.get(branchOf({ key }))?.find(({ state }) => state === 'merged');
     return isShipping({ ledger: ledgerOf(key), pull }, line) ? undefined : pull?.closedMs;
   };
-  const plannedIds = new Set([...planned.values()].map(({ id }) => id));
   const mentions = items
     .filter(({ id }) => !plannedIds.has(id) && (threads.has(id) || mentioned.has(id)))
     .map((item): Subject => {

@@ -23,7 +23,9 @@ export const NOTES = {
   nothingTo: (verb: 'accept' | 'reject') =>
     `There is nothing to ${verb} here. If that was a request, begin it with \`@ratchet implement\`.`,
   unclear:
-    'Nothing was done, since that can be read as a decision or as a request, or was edited. In a new comment, write `@ratchet accept`, `@ratchet reject: REASON` or `@ratchet implement REQUEST`.',
+    'Nothing was done, since that is not plainly a decision or a request, or was edited. In a new comment, write `@ratchet accept` and nothing else, `@ratchet reject` with any reason after `Reason:`, or `@ratchet implement REQUEST`.',
+  decidesNothing:
+    'Nothing was done, since a comment decides nothing here. Merge this pull request to accept it, close it to reject it, or write `@ratchet rework REQUEST`.',
   mergeIt: (pull: Pull) => `A person lands this: merge ${nameOf(pull)}, or on the local board run \`ratchet approve\`.`,
   otherDesign:
     'That approves nothing: the design has changed since, or is under a key that this worker does not trust. Read the latest one, and accept it below.',

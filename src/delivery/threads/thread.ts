@@ -1,6 +1,6 @@
 import type { Comment, Item } from '../../forges/ports.ts';
 import { markerOf } from '../markers.ts';
-import { visible } from './command.ts';
+import { visible, type Moment } from './command.ts';
 import { commandsIn, ownMarker, type Given, type Speakers } from './commands.ts';
 import { resultIn, type Result } from './results.ts';
 
@@ -33,7 +33,7 @@ export interface Trust extends Speakers {
   readonly keys: readonly string[];
 }
 
-export function threadOf(item: Item, comments: readonly Comment[], trust: Trust): Thread {
+export function threadOf(item: Item, comments: readonly Comment[], trust: Trust, first: Moment = 'start'): Thread {
   const results = new Map<string | undefined, PlacedResult>();
   const talk: Thread['talk'][number][] = [];
   const markers: string[] = [];
@@ -51,7 +51,7 @@ export function threadOf(item: Item, comments: readonly Comment[], trust: Trust)
     if (marker === undefined && trust.writers.has(author)) talk.push({ author, text: visible(body) });
   }
   const placed = [...results.values()];
-  const commands = commandsIn(comments, trust).map((command) => ({
+  const commands = commandsIn(comments, trust, first).map((command) => ({
     ...command,
     isAnswered: placed.some(({ answers, position }) => position > command.position && answers.includes(command.id)),
   }));

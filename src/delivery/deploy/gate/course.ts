@@ -7,7 +7,7 @@ import type { State } from '../../state/standing.ts';
 import { HIGH_RISK } from '../concerns.ts';
 import { gateOf, type Shipment } from '../shipment.ts';
 import { approversOf, whyNotMerge, type Offer } from './clearance.ts';
-import { lastWord, type HostView } from './facts.ts';
+import { lastWord, openDoubt, type HostView } from './facts.ts';
 
 /** One stretch of a shipment's way. Each is decided on fresh facts. */
 export type Leg = 'tell' | 'merge' | 'deploy' | 'test' | 'reject' | 'revert' | 'merge-revert' | 'resume' | 'end';
@@ -59,9 +59,9 @@ export function courseOf(entry: Entry, conditions: Conditions): Course | undefin
   if (pull.state === 'merged') return afterMerge(entry, shipment, conditions);
   const word = lastWord(shipping.decisions);
   if (word?.kind === 'reject') return { state: 'in-review', reason: `${word.author} rejected it` };
-  const latest = shipping.decisions.findLast(({ kind }) => kind !== 'retry');
-  if (latest?.kind === 'unclear')
-    return { state: 'in-review', reason: `${latest.author} may have rejected it, so it waits for \`@ratchet accept\`` };
+  const doubt = openDoubt(shipping.decisions);
+  if (doubt)
+    return { state: 'in-review', reason: `${doubt.author} may have rejected it, so it waits for \`@ratchet accept\`` };
   if (conditions.ahead) return { state: 'in-review', reason: `its merge waits until ${conditions.ahead} is through` };
   const concerns = [...(order.risk === 'high' ? [HIGH_RISK] : []), ...shipment.concerns];
   const reason = whyWait({ pull, commit: shipment.commit, concerns }, entry, conditions);
@@ -74,7 +74,7 @@ function afterMerge(entry: Entry, shipment: Shipment, conditions: Conditions): C
   const { stuck, undo, deployment, isTested } = shipment;
   const decisions = entry.shipping?.decisions ?? [];
   const word = lastWord(decisions)?.kind;
-  const isKept = word === 'accept' || entry.item?.state === 'closed';
+  const isKept = (word === 'accept' && !openDoubt(decisions)) || entry.item?.state === 'closed';
   if (word === 'reject' && !undo) return go('reject', 'it is rejected');
   if (stuck !== undefined) {
     if (isKept) return go('end', 'a person has settled it');

@@ -17,6 +17,12 @@ export function lastWord(decisions: readonly Decision[]): Decision | undefined {
   return decisions.findLast(({ kind }) => kind === 'accept' || kind === 'reject');
 }
 
+/** The latest word, where it is unclear. It suspends a yes, and a merge that needs none. */
+export function openDoubt(decisions: readonly Decision[]): Decision | undefined {
+  const latest = decisions.findLast(({ kind }) => kind !== 'retry');
+  return latest?.kind === 'unclear' ? latest : undefined;
+}
+
 /** How an open pull request stands with the host. */
 export interface HostView {
   readonly statuses: readonly Status[];
@@ -63,8 +69,7 @@ export async function readDecisions(
 ): Promise<Decision[]> {
   const on = async (place: 'board' | 'host', thread: number, prefix: string): Promise<Decision[]> => {
     const comments = await queue.forge[place].comments(thread);
-    // The work is there to be decided on, even where Ratchet has said nothing in this thread.
-    return commandsIn(comments, await speakersOf(queue, place, comments), 'later').flatMap(
+    return commandsIn(comments, await speakersOf(queue, place, comments)).flatMap(
       ({ id, verb, author, text, createdMs }) =>
         verb === 'accept' || verb === 'reject' || verb === 'retry' || verb === 'unclear'
           ? { key: prefix + id, kind: verb, author, text, createdMs }
