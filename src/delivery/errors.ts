@@ -1,4 +1,5 @@
 import { RatchetError, errorsOf } from '../base/errors.ts';
+import { isOutage } from '../forges/errors.ts';
 
 export const QUEUE_ERRORS = {
   'no-default-branch': 'The queue reads plans from the default branch on the host, and the host has no such branch.',
@@ -26,7 +27,6 @@ export const queueError = errorsOf(QUEUE_ERRORS);
 
 /** A fault that time or somebody's next commit may mend, so that a process which polls goes on. */
 export function isPassing(error: unknown): error is RatchetError {
-  const codes =
-    /^(forge-(unreachable|rate-limited)|git-failed|ref-refused|plan-.+|markdown-too-deep|yaml-syntax|unknown-key|bad-value)$/;
-  return error instanceof RatchetError && codes.test(error.code);
+  const codes = /^(git-failed|ref-refused|plan-.+|markdown-too-deep|yaml-syntax|unknown-key|bad-value)$/;
+  return isOutage(error) || (error instanceof RatchetError && codes.test(error.code));
 }

@@ -4,6 +4,7 @@ import { openQueue } from './queue.ts';
 import { observe } from './state/observe.ts';
 import { assess, type State } from './state/standing.ts';
 import { itemStatus, type ItemStatus } from './status.ts';
+import { outlastingOutage } from './work/outage.ts';
 import { workOn, type WorkEvent, type WorkOptions } from './work/work.ts';
 
 const WORTH_SAYING: readonly State[] = ['in-review', 'changes-requested', 'needs-human', 'done'];
@@ -25,11 +26,11 @@ export interface WatchOptions extends Omit<WorkOptions, 'until' | 'parallel' | '
 export async function watch(options: WatchOptions): Promise<void> {
   const { auto, once, onEvent } = options;
   const queue = await openQueue(options);
-  const self = await queue.forge.host.self();
   let seen: Map<string, State> | undefined;
   let pollMs = 0;
 
   const look = async (): Promise<void> => {
+    const self = await queue.forge.host.self();
     const observed = await observe(queue);
     pollMs = observed.line.rules.pollMs;
     const standings = assess(observed, observed.line.rules, Date.now());
@@ -51,7 +52,7 @@ export async function watch(options: WatchOptions): Promise<void> {
     for (let taken = 0; taken < decisions; taken++) await workOn(queue, { ...options, until: 'once' });
   };
 
-  await look();
+  await outlastingOutage(queue, { until: once ? 'once' : undefined, onEvent }, look);
   if (once) return;
   for (;;) {
     await systemClock.sleep(pollMs, queue.project.host.signal);

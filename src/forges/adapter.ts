@@ -15,6 +15,7 @@ export interface Address {
 export interface Connection extends Address {
   readonly token: string;
   readonly signal: AbortSignal;
+  readonly env: Env;
   /** For a forge that keeps evidence under git refs: git with the token, and the remote or address to push to. */
   readonly git: { readonly repo: Repository; readonly remote: string };
 }

@@ -1,4 +1,4 @@
-import { errorsOf, type RatchetError } from '../base/errors.ts';
+import { errorsOf, hasErrorCode, type RatchetError } from '../base/errors.ts';
 
 export const FORGE_ERRORS = {
   'forge-unknown':
@@ -24,4 +24,9 @@ export function garbled(what: string, cause?: unknown): RatchetError {
 
 export function missing(what: string): never {
   throw forgeError('forge-not-found', `the forge has no ${what}`, 'see what there is with `ratchet status`');
+}
+
+/** The forge or its git remote is down or busy, which says nothing of the work or the configuration. */
+export function isOutage(error: unknown): error is RatchetError {
+  return hasErrorCode(error, 'forge-unreachable', 'forge-rate-limited', 'remote-unreachable');
 }

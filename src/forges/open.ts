@@ -92,7 +92,8 @@ async function openHosted(project: Project, request: Omit<TokenRequest, 'adapter
     served?.origin === new URL(address.url).origin && !served.password
       ? withAuthorization(project.repo, served.origin + served.pathname, adapter.gitAuthorization(token))
       : project.repo;
-  const sides = adapter.connect({ ...address, token, signal: project.host.signal, git: { repo, remote: name } });
+  const { signal, env } = project.host;
+  const sides = adapter.connect({ ...address, token, signal, env, git: { repo, remote: name } });
   return { project: { ...project, repo }, adapter, ...sides };
 }
 

@@ -8,7 +8,7 @@ import { oncePer } from '../base/memo.ts';
 import { Recent } from '../base/recent.ts';
 import { firstBytes } from '../base/streams.ts';
 import { lastLines } from '../base/text.ts';
-import { gitError } from './errors.ts';
+import { gitError, outOfReach } from './errors.ts';
 
 /** Where git runs. */
 export interface GitPlace {
@@ -161,7 +161,7 @@ export function gitFailure(args: readonly string[], { status, stderr }: Omit<Git
   const hint = /returned error: 30\d/.test(stderr)
     ? 'the repository has moved: give its new address to `git remote set-url`'
     : 'mend what git reports, then run the command again';
-  return gitError('git-failed', message, hint);
+  return outOfReach(message) ?? gitError('git-failed', message, hint);
 }
 
 function nameOf(args: readonly string[]): string {

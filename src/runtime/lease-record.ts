@@ -19,6 +19,8 @@ export interface LeaseSite {
   readonly refs: Refs;
   readonly clock: Clock;
   readonly self: Owner;
+  /** The claims that this process has left where it could not reach the ref to say so. */
+  readonly forsaken?: Set<string>;
   livenessOf(ownerId: string): Liveness;
 }
 
@@ -82,7 +84,7 @@ function damaged(ref: string, cause?: unknown): Error {
 
 /** `gone`: the owner let go or died, and its processes with it. `expired`: it may only be paused or cut off. */
 export function standingOf(record: LeaseRecord, site: LeaseSite): 'held' | 'expired' | 'gone' {
-  if (record.released || site.livenessOf(record.owner.id) === 'dead') return 'gone';
+  if (record.released || site.forsaken?.has(record.claim) || site.livenessOf(record.owner.id) === 'dead') return 'gone';
   // A renewal dated far ahead comes from a wrong clock, and must not hold the lease until then.
   return Math.abs(site.clock.wallMs() - record.renewedMs) > record.ttlMs ? 'expired' : 'held';
 }

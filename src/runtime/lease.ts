@@ -13,6 +13,8 @@ const LOCAL_TTL_MS = 60_000;
 /** Each heartbeat is a push, and hosts ask for few of those. */
 const REMOTE_TTL_MS = 10 * 60_000;
 
+const forsaken = new Set<string>();
+
 /** Proof of ownership. Code that writes takes one. */
 export type Lease = Tenure;
 
@@ -56,7 +58,8 @@ export function writeRefs(lease: Lease, updates: readonly RefUpdate[]): Promise<
 export function leaseSite(repo: Repository, name: string, { remote, asBranch }: LeasePlace): LeaseSite {
   const self = { id: ownId(), pid: process.pid, host: hostname() };
   const ref = `refs/${remote && asBranch ? 'heads/' : ''}ratchet/leases/${name}`;
-  return { name, ref, refs: remote ? remoteRefs(repo, remote) : localRefs(repo), clock: systemClock, self, livenessOf };
+  const refs = remote ? remoteRefs(repo, remote) : localRefs(repo);
+  return { name, ref, refs, clock: systemClock, self, forsaken, livenessOf };
 }
 
 export async function holdLease<T>(

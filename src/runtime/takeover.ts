@@ -1,5 +1,5 @@
 import { randomId } from '../base/digest.ts';
-import { runtimeError } from './errors.ts';
+import { runtimeError, unwritten } from './errors.ts';
 import { describeOwner, draftLease, readLease, standingOf } from './lease-record.ts';
 import type { LeaseRecord, LeaseSite, StoredLease } from './lease-record.ts';
 
@@ -17,12 +17,15 @@ export async function takeOver(site: LeaseSite, ttlMs: number): Promise<StoredLe
     const reply = await site.refs.swap([{ ref: site.ref, from: previous?.commit ?? null, to: next.commit }]);
     if (reply.status === 'done') return next;
     if (reply.status === 'unsure') reason = reply.reason;
-    previous = await readLease(site, previous);
+    previous = await readLease(site, previous).catch((error: unknown) => {
+      site.forsaken?.add(claim);
+      throw error;
+    });
     if (previous?.record.claim === claim) return previous;
   }
   refuseIfHeld(previous, site);
   const hint = 'check that you may write this ref, then run the command again';
-  throw runtimeError('ref-refused', `cannot write ${site.ref}: ${reason}`, hint);
+  throw unwritten(site.ref, reason, hint);
 }
 
 function refuseIfHeld(stored: StoredLease | undefined, site: LeaseSite): void {

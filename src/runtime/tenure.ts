@@ -2,7 +2,7 @@ import { momentOf, msSince, type Moment } from '../base/clock.ts';
 import { messageOf } from '../base/errors.ts';
 import { takeTurns } from '../base/turns.ts';
 import type { RefUpdate, SwapReply } from '../git/refs.ts';
-import { runtimeError } from './errors.ts';
+import { runtimeError, unwritten } from './errors.ts';
 import { describeOwner, draftLease, readLease } from './lease-record.ts';
 import type { LeaseRecord, LeaseSite, StoredLease } from './lease-record.ts';
 
@@ -111,8 +111,9 @@ export class Tenure {
   }
 
   async release(): Promise<void> {
-    // Where the release fails, the lease is someone else's already or expires by itself.
-    await this.#inTurn(() => this.#advance({ released: true })).catch(() => undefined);
+    // Where the release fails, the lease is someone else's already or expires by itself. This process need not wait for that.
+    const forsake = (): unknown => this.site.forsaken?.add(this.#stored.record.claim);
+    await this.#inTurn(() => this.#advance({ released: true })).catch(forsake);
     this.#lose('it was released');
   }
 
@@ -190,6 +191,9 @@ export class Tenure {
 
 function refused(updates: readonly { readonly ref: string }[], reply: SwapReply): Error {
   const reason = reply.status === 'unsure' ? reply.reason : reply.status;
-  const message = `cannot write ${updates.map(({ ref }) => ref).join(', ')}: ${reason}`;
-  return runtimeError('ref-refused', message, 'mend what git reports, then run the command again');
+  return unwritten(
+    updates.map(({ ref }) => ref).join(', '),
+    reason,
+    'mend what git reports, then run the command again',
+  );
 }

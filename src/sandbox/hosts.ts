@@ -1,3 +1,4 @@
+import { BlockList, isIP } from 'node:net';
 import type { Env } from '../base/host.ts';
 
 /** A place that confined code may connect to. */
@@ -31,12 +32,28 @@ export function allows(rules: readonly HostRule[], host: string, port: number): 
   });
 }
 
-/** The user's own proxy, where the way to `host` leads through one. */
-export function upstreamFor(host: string, env: Env): URL | undefined {
-  const address = env['https_proxy'] || env['HTTPS_PROXY'];
-  const direct = (env['no_proxy'] || env['NO_PROXY'] || '')
-    .split(/[\s,]+/)
-    .map((name) => parseHostRule(name).host.replace(/^\*?\./, ''));
-  const bypassed = isLoopback(host) || direct.some((name) => name === '*' || `.${host}`.endsWith(`.${name}`));
-  return address && !bypassed ? new URL(address.includes('://') ? address : `http://${address}`) : undefined;
+/** The user's own proxy for a host, from the variables that git and curl read. Loopback never has one. */
+export function upstreamFor(host: string, env: Env, scheme = 'https'): URL | undefined {
+  const variable = (name: string): string | undefined => env[`${name}_proxy`] || env[`${name.toUpperCase()}_PROXY`];
+  const address = variable(scheme)?.trim();
+  if (!address || isLoopback(host) || host.endsWith('.localhost')) return undefined;
+  if (['127.0.0.0/8', ...(variable('no') ?? '').split(/[\s,]+/)].some((entry) => covers(entry, host))) return undefined;
+  const url = address.includes('://') ? address : `http://${address}`;
+  // The error of `new URL` would carry the password.
+  if (!URL.canParse(url)) throw new Error(`${scheme.toUpperCase()}_PROXY is no address`);
+  return new URL(url);
+}
+
+/** An entry is `*`, a name with all those below it, an address, or a range of addresses. */
+function covers(entry: string, host: string): boolean {
+  const [start = '', bits] = entry.split('/');
+  const version = isIP(start);
+  if (version === 0) {
+    const name = parseHostRule(entry).host.replace(/^\*?\./, '');
+    return name === '*' || `.${host}`.endsWith(`.${name}`);
+  }
+  const [family, most] = version === 4 ? (['ipv4', 32] as const) : (['ipv6', 128] as const);
+  const range = new BlockList();
+  range.addSubnet(start, /^\d+$/.test(bits ?? '') ? Math.min(Number(bits), most) : most, family);
+  return isIP(host) === version && range.check(host, family);
 }

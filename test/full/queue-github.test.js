@@ -1,4 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { runs } from '../../src/index.ts';
+import { ratchet } from '../support/cli.js';
 import { startGitHub } from '../support/github-fake.js';
 import { WRITES, cloneOf, endings, leaving, planText, plans, project } from '../support/queue.js';
 import { makeRepo } from '../support/repos.js';
@@ -115,4 +117,36 @@ test('a solo user asks for rework by comment, a red check on a late page does to
   await github.api('person', 'POST', '/issues/1/comments', { body: '@ratchet retry' });
   expect((await user.work()).worked).toMatchObject([{ ending: 'offered', pull: { id: 3 } }]);
   expect(github.tip('main')).toBe(user.git('rev-parse', 'HEAD'));
+});
+
+test('a forge that is down or rate-limited exits 4, a refused write 1, and a wrong token 2', async () => {
+  const { github, clone } = await hosted({ one: {} });
+  const bot = clone('bot');
+  const ending = async (env) => {
+    const { status, json } = await ratchet(bot, ['sync', '--json'], { env });
+    return `${status} ${json.error.code}`;
+  };
+  expect(await ending({ RATCHET_FORGE_TOKEN: 'another-token' })).toMatch(/^2 /);
+  github.faults.push({ method: 'GET', path: /./, answer: { status: 429, headers: { 'retry-after': '9000' } } });
+  expect(await ending()).toBe('4 forge-rate-limited');
+  github.faults.push({ method: 'POST', path: /issues$/, answer: { status: 422, json: { message: 'No' } } });
+  expect(await ending()).toBe('1 forge-refused');
+  github.isDown = true;
+  expect(await ending()).toBe('4 remote-unreachable');
+});
+
+test('a worker outlasts a forge that is down when it starts, and again when its run ends', async () => {
+  const { github, clone } = await hosted({ one: {} }, { poll_s: 0.2 });
+  const bot = clone('bot');
+  await bot.sync();
+  const [stop, told] = [new AbortController(), []];
+  const onEvent = ({ kind, error, progress, worked }) => {
+    if (kind === 'trouble' || progress?.kind === 'graded') github.isDown = kind !== 'trouble';
+    if (error || worked) told.push(error?.code ?? worked.ending);
+    if (worked) stop.abort();
+  };
+  github.isDown = true;
+  await expect(bot.work(WRITES, { until: undefined, signal: stop.signal, onEvent })).rejects.toThrow('aborted');
+  expect(told).toEqual(['remote-unreachable', expect.stringContaining('unreachable'), 'offered']);
+  expect((await runs(bot.at)).runs).toHaveLength(1);
 });

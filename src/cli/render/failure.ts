@@ -1,12 +1,13 @@
 import { RatchetError, messageOf } from '../../base/errors.ts';
-import { EXIT } from '../context.ts';
+import { isOutage } from '../../forges/errors.ts';
+import { EXIT, EXIT_BY_OUTCOME } from '../context.ts';
 import { usageError } from '../errors.ts';
 import { print, report } from '../report.ts';
 import { painter } from './style.ts';
 
 /** Refusals that are no fault of the command line or the configuration. */
 const REFUSALS =
-  /^(not-approvable|merge-conflict|merge-fails|checkout-in-the-way|branch-gone|broken-chain|lease-\w+|item-busy|work-behind|disk-full|system|internal)$/;
+  /^(not-approvable|merge-conflict|merge-fails|checkout-in-the-way|branch-gone|broken-chain|lease-\w+|item-busy|(forge|ref)-refused|work-behind|disk-full|system|internal)$/;
 
 export function printError({ code, message, hint }: Pick<RatchetError, 'code' | 'message' | 'hint'>): void {
   const paint = painter(process.stderr);
@@ -27,6 +28,7 @@ export function failure(thrown: unknown, json: boolean, wasInterrupted: boolean)
   if (process.env['RATCHET_DEBUG'] && thrown instanceof Error) print(process.stderr, `${thrown.stack}`);
   if (json) report({ json }, { error: { code, message, hint } }, String);
   if (wasInterrupted) return EXIT.interrupted;
+  if (isOutage(error)) return EXIT_BY_OUTCOME.unknown;
   return REFUSALS.test(code) ? EXIT.failed : EXIT.usage;
 }
 

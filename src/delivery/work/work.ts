@@ -9,6 +9,7 @@ import type { Claim } from '../state/claim.ts';
 import type { Listed } from '../state/reconcile.ts';
 import { assess } from '../state/standing.ts';
 import { findStanding, whyIdle } from '../status.ts';
+import { outlastingOutage } from './outage.ts';
 import { worked, type Worked } from './hand-off.ts';
 import { doJob, type AgentOptions } from './job.ts';
 import { tend, withJob, type Tended } from './tend.ts';
@@ -74,7 +75,7 @@ class Shift {
 
   async run(): Promise<Tended> {
     const { until } = this.#options;
-    let last = await this.#look(false);
+    let last = await outlastingOutage(this.#queue, this.#options, () => this.#look(false));
     for (let barren = 0, wasHasty = false; ;) {
       const started = await this.#fill(last);
       if (until === 'once' && started > 0) {

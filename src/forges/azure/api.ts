@@ -42,11 +42,11 @@ export function identitiesUrlOf(url: string): string {
 }
 
 export function azureApi(connection: Connection): Api {
-  const { url, repo, token, signal } = connection;
+  const { url, repo, token, signal, env } = connection;
   const [projectName = '', repositoryName] = repo.split('/');
   const projectUrl = projectUrlOf(connection);
   const scope = (root: string): Scope => {
-    const transport = transportTo({ origin: new URL(root).origin, authorization: authorizationOf(token), signal });
+    const transport = transportTo({ origin: new URL(root).origin, authorization: authorizationOf(token), signal, env });
     async function send<T>(method: string, path: string, call: JsonCall = {}): Promise<T> {
       // Without this header, a refused token gets a sign-in page that counts as a success.
       const headers = { 'x-tfs-fedauthredirect': 'Suppress', ...call.headers };

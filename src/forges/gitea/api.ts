@@ -12,8 +12,8 @@ export interface Api {
   pages<T>(path: string, query?: Query): AsyncIterable<readonly T[]>;
 }
 
-export function giteaApi({ url, repo, token, signal }: Connection): Api {
-  const transport = transportTo({ origin: new URL(url).origin, authorization: `token ${token}`, signal });
+export function giteaApi({ url, repo, token, signal, env }: Connection): Api {
+  const transport = transportTo({ origin: new URL(url).origin, authorization: `token ${token}`, signal, env });
   const address = (path: string): string =>
     `${url}/api/v1${path.startsWith('/') ? path : `/repos/${repo}/${path}`.replace(/\/$/, '')}`;
   const send = async <T>(method: string, path: string, call?: JsonCall): Promise<T> =>

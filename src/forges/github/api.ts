@@ -31,10 +31,10 @@ export function isCloud({ hostname }: URL): boolean {
   return hostname === 'github.com' || hostname.endsWith('.ghe.com');
 }
 
-export function githubApi({ url, repo: fullName, token, signal }: Connection): Api {
+export function githubApi({ url, repo: fullName, token, signal, env }: Connection): Api {
   const site = new URL(url);
   const baseUrl = isCloud(site) ? `https://api.${site.host}` : `${url}/api/v3`;
-  const direct = transportTo({ origin: new URL(baseUrl).origin, authorization: `Bearer ${token}`, signal });
+  const direct = transportTo({ origin: new URL(baseUrl).origin, authorization: `Bearer ${token}`, signal, env });
   const transport = isCloud(site) ? paced(direct, signal) : direct;
   const fetch = async (address: string, call: Call): Promise<Response> => {
     const isRepeatable = REPEATABLE.test(address) || undefined;

@@ -9,7 +9,7 @@ import { fetchRef } from '../../git/remotes.ts';
 import { isAncestor } from '../../git/revisions.ts';
 import { listTree, readTexts } from '../../git/trees.ts';
 import type { Project } from '../../project/project.ts';
-import { runtimeError, tooNew } from '../../runtime/errors.ts';
+import { runtimeError, unwritten, tooNew } from '../../runtime/errors.ts';
 import { sharedLook } from '../shared-look.ts';
 import { BOARD_REF, Records, damaged, parseRecord } from './records.ts';
 
@@ -74,7 +74,7 @@ export function openStore({ repo, host }: Project, remote: string | undefined): 
       if (now !== parent) return now !== undefined && isAncestor(repo, commit, now);
       if (refusals === MAX_REFUSALS) {
         const hint = 'check that you may push refs under refs/ratchet/, or name a forge in ratchet.yaml';
-        throw runtimeError('ref-refused', `cannot write ${BOARD_REF}: ${reply.reason}`, hint);
+        throw unwritten(BOARD_REF, reply.reason, hint);
       }
       await backOff(refusals);
     }
