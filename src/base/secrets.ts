@@ -9,6 +9,8 @@ const URL_SECRET = /:\/\/(?:[^/:@\s]*:([^/@\s]+)|([^/:@\s]{20,}))@/g;
 const PLACEHOLDER = /^(password|postgres|changeme|development|localhost|undefined)$/i;
 /** Anything shorter is a flag or a number, and would be found in ordinary text. */
 const MIN_SECRET_LENGTH = 8;
+const MIN_PART_LENGTH = 5;
+const REDACTED = '[redacted]';
 
 /** Keeps the values of keys and tokens out of all that Ratchet stores or shows. */
 export class Secrets {
@@ -30,7 +32,20 @@ export class Secrets {
   }
 
   redact(text: string): string {
-    return this.#values.reduce((rest, value) => rest.replaceAll(value, '[redacted]'), text);
+    return this.#values.reduce((rest, value) => rest.replaceAll(value, REDACTED), text);
+  }
+
+  /** For text that was cut to length before it got here: either end may hold part of a secret. */
+  redactExcerpt(text: string): string {
+    let rest = this.redact(text);
+    for (const value of this.#values) {
+      const body = rest.replace(/…$/, '');
+      const end = unfinishedAt(body, value);
+      if (body.length - end >= MIN_PART_LENGTH) rest = body.slice(0, end) + REDACTED;
+      const start = unbegunUntil(rest, value);
+      if (start >= MIN_PART_LENGTH) rest = REDACTED + rest.slice(start);
+    }
+    return rest;
   }
 
   get values(): readonly string[] {
@@ -74,4 +89,12 @@ function unfinishedAt(text: string, secret: string): number {
   let at = text.indexOf(secret.charAt(0), Math.max(0, text.length - secret.length + 1));
   while (at !== -1 && !secret.startsWith(text.slice(at))) at = text.indexOf(secret.charAt(0), at + 1);
   return at === -1 ? text.length : at;
+}
+
+/** The length of the longest end of `secret` that the text starts with. */
+function unbegunUntil(text: string, secret: string): number {
+  let at = secret.indexOf(text.charAt(0), 1);
+  while (at !== -1 && at < secret.length && !text.startsWith(secret.slice(at)))
+    at = secret.indexOf(text.charAt(0), at + 1);
+  return at === -1 ? 0 : secret.length - at;
 }

@@ -130,7 +130,7 @@ export class Workspace {
     const result = await capture(await this.start(command), command);
     this.#around.host.signal.throwIfAborted();
     // A copy would decode both streams.
-    return Object.assign(result, { tail: this.secrets.redact(result.tail) });
+    return Object.assign(result, { tail: this.secrets.redactExcerpt(result.tail) });
   }
 
   /** A file that a command wrote into the tree. */

@@ -44,6 +44,23 @@ test('lists installed agents and their logins, and starts none', () => {
   expect(existsSync(join(host.home, 'started'))).toBe(false);
 });
 
+test('no more than four characters of a secret are left where a text was cut before it was redacted', () => {
+  const property = fc.property(
+    fc.stringMatching(/^[A-Z\d]{8,40}$/),
+    fc.nat(),
+    fc.constantFrom('', '…'),
+    (key, at, mark) => {
+      const secrets = new Secrets();
+      secrets.add([key]);
+      const cut = at % key.length;
+      const left = secrets.redactExcerpt(`${key.slice(cut)} a ${key} b ${key.slice(0, cut)}${mark}`);
+      expect(left).toMatch(/^(\[redacted]|\w{0,4}) a \[redacted] b (\[redacted]|\w{0,4}…?)$/);
+      expect([secrets.redactExcerpt('plain…'), secrets.redactExcerpt('')]).toEqual(['plain…', '']);
+    },
+  );
+  fc.assert(property, { seed: 1 });
+});
+
 test('a secret is redacted wherever the stream is cut', () => {
   const secrets = new Secrets();
   secrets.addNamedIn({ A_TOKEN: 'ababab-12', DB: 'db://me:password-1@host', KEY_FILE: '/some/where' });

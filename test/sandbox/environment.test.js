@@ -35,7 +35,10 @@ test('secrets that the policy lets in reach no verdict or cache, whatever checks
   repo.write({
     '.env': 'STRIPE_KEY="dummy-3-key"\n',
     '.npmrc': '//registry.example.com/:_authToken=dummy-4-token\n',
-    'test/tell.test.js': testFile({ tells: `assert.fail(${told}.join(' ').replaceAll('\\n', ''));` }),
+    'test/tell.test.js': testFile({
+      tells: `assert.fail(${told}.join(' ').replaceAll('\\n', ''));`,
+      'is cut within it': `assert.fail('.'.repeat(1990) + process.env.API_TOKEN);`,
+    }),
   });
   const verdict = JSON.stringify(await verdictIn(repo));
   expect(verdict).toContain('[redacted] db://me:[redacted]@host/db');

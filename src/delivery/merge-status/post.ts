@@ -41,6 +41,7 @@ interface Subject {
   readonly forge: Forge;
   readonly pull: Pull;
   readonly name: string;
+  readonly secrets: Secrets;
 }
 
 /** Grades a pull request as it would be merged, and posts the status and findings. Whatever goes wrong fails the status. */
@@ -49,7 +50,9 @@ export async function postStatus(options: PostStatusOptions = {}): Promise<Verdi
   const project = await openProject({ ...options, signal: undefined });
   const forge = await forgeOf(project);
   const pull = await findPull(project, forge.host, options);
-  const subject = { project, forge, pull, name: statusName(pull.base, await forge.host.defaultBranch()) };
+  const secrets = new Secrets();
+  secrets.addNamedIn(project.host.env);
+  const subject = { project, forge, pull, secrets, name: statusName(pull.base, await forge.host.defaultBranch()) };
   const limit = AbortSignal.timeout(GRADING_LIMIT_MINUTES * 60_000);
   const signal = AbortSignal.any([limit, options.signal ?? limit]);
   await forge.host.ensureStatus(pull.head, { name: subject.name, ...pendingState(Date.now()) });
@@ -61,7 +64,14 @@ export async function postStatus(options: PostStatusOptions = {}): Promise<Verdi
     await publish(subject, { state: 'failure', description }, 'no verdict', `${cause}\n${description}`);
     throw error;
   });
-  const posted = await publish(subject, stateOf(verdict), verdict.outcome, reportOf(verdict));
+  // Blanked before anything is cut to length, since half a secret cannot be told from other text.
+  const findings = verdict.findings.map((found) => ({
+    ...found,
+    message: secrets.redact(found.message),
+    detail: found.detail && secrets.redact(found.detail),
+  }));
+  const shown = { ...verdict, findings };
+  const posted = await publish(subject, stateOf(shown), verdict.outcome, reportOf(shown));
   const review = options.review && (await postReview(subject, site, verdict, options.review));
   return { ...verdict, posted: { ...posted, ...(review && { review }) } };
 }
@@ -78,7 +88,7 @@ async function postReview(
   const end = async (state: Omit<Status, 'name'>, report: string): Promise<Status> =>
     (await publish(own, state, 'the reviewing agent', report || 'It found nothing.', 'review')).status;
   const fail = (why: string): Promise<Status> =>
-    end({ state: 'failure', description: `No review: ${firstLine(why)}` }, why);
+    end({ state: 'failure', description: `No review: ${firstLine(subject.secrets.redact(why))}` }, why);
   // An agent has its login with it, and obeys the settings that it finds in a workspace.
   if (pull.isFork) return fail('no agent is let into a fork’s files');
   if (!passes(verdict.outcome)) return fail(`the verdict is ${verdict.outcome}`);
@@ -124,14 +134,12 @@ async function gradePull(
 }
 
 async function publish(
-  { project, forge: { host }, pull, name }: Subject,
+  { project, forge: { host }, pull, name, secrets }: Subject,
   { state, description }: Omit<Status, 'name'>,
   heading: string,
   report: string,
   commentKey = 'verify',
 ): Promise<Posted> {
-  const secrets = new Secrets();
-  secrets.addNamedIn(project.host.env);
   const comment = async (): Promise<{ url?: string; problem?: string }> => {
     // The comment belongs to the newest commit's run.
     if ((await host.pull(pull.id))?.head !== pull.head) return {};

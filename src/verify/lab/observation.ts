@@ -103,7 +103,7 @@ export async function observeIn(
       ? []
       : readDiagnostics(`${result.stdout}\n${result.stderr}`, workspace.path).map((found) => ({
           ...found,
-          text: workspace.secrets.redact(found.text),
+          text: workspace.secrets.redactExcerpt(found.text),
         }));
   if (check.kind !== 'test') return { ...observation, diagnostics: diagnostics() };
 

@@ -56,7 +56,8 @@ export async function collectReport(
       remember(files, given, () => (isAbsolute(given) ? relative(workspace.path, given) : join(check.cwd, given)));
     // A name that shows an object's address would be another on every run.
     const name = unrooted(row.name).replace(/ at 0x[\da-f]+>/g, '>');
-    return { ...row, file, name, message: row.message && unrooted(row.message) };
+    const message = row.message && workspace.secrets.redactExcerpt(plainText(row.message.slice(0, MAX_MESSAGE_LENGTH)));
+    return { ...row, file, name, message: message && unrooted(message) };
   };
   return { report: report && { ...report, rows: report.rows.map(tidy) }, invocations, isHooked };
 }

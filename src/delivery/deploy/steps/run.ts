@@ -96,7 +96,7 @@ export async function runStep(
   };
   const read = async (ran: Ran): Promise<Tried> => {
     const { result, environment } = ran;
-    const output = ran.secrets.redact(plainText(result.tail));
+    const output = ran.secrets.redactExcerpt(plainText(result.tail));
     const files = await keepFiles(ran, evidenceFolder(repo, run), output);
     const { status: exit, durationMs } = result;
     const evidence = { command: describeCommand(setting), exit, commit: site.commit, durationMs, environment, files };

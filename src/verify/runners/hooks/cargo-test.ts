@@ -64,7 +64,10 @@ function reportBinary(report: Report, root: string, target: Target, isDoc: boole
   }
   const hasCrashed = /^error: test failed/m.test(text) && !rows.some(({ status }) => status === 'failed');
   if (hasCrashed || runs.some(({ hasEnded }) => !hasEnded))
-    report.fault(target.src_path, `the test binary stopped before its end\n${text.slice(-1500)}`);
+    report.fault(
+      target.src_path,
+      `the test binary stopped before its end\n${text.slice(text.indexOf('\n', text.length - 1500) + 1)}`,
+    );
 }
 
 function reportRun(report: Report, root: string, { messages, text }: CargoRun): void {
