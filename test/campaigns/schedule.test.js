@@ -1,8 +1,10 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { withLine } from '../../src/campaigns/schedule/cron.ts';
 import { dueTick, ticksOf } from '../../src/campaigns/schedule/ticks.ts';
 import { auditSchedule, installSchedule, runSchedule } from '../../src/index.ts';
 import { parsePolicyFile } from '../../src/project/schemas.ts';
@@ -156,4 +158,17 @@ describe('install', () => {
     repo.commit({ 'mail.yaml': `shared: true\n${flow}` });
     expect((await install()).action).toBe('printed');
   });
+});
+
+test('a crontab keeps every line of the user’s, in order, and ends with one of ours', () => {
+  const theirs = fc.oneof(fc.string(), fc.constantFrom('', '# ratchet-1 was here', '* * * * * other # ratchet-21'));
+  const lines = fc.array(fc.oneof(theirs, fc.constant('* * * * * old # ratchet-1')));
+  const property = fc.property(lines, (before) => {
+    const text = (all) => all.map((line) => `${line}\n`).join('');
+    const write = (table) => withLine(table, 'new # ratchet-1', '# ratchet-1');
+    const { table } = write(text(before));
+    expect(table).toBe(text([...before.filter((line) => !line.includes('* old #')), 'new # ratchet-1']));
+    expect(write(table)).toEqual({ action: 'unchanged', table });
+  });
+  fc.assert(property, { seed: 1 });
 });

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
 import { parseDurationMs } from '../../src/flows/duration.ts';
+import { NEEDS_KEYS, parseGraphFile } from '../../src/flows/graph/schema.ts';
 import { parseFlow } from '../../src/flows/load.ts';
 
 const faultsOf = (source) => parseFlow(source, 'f.yaml').diagnostics?.map(({ code, line }) => `${code} ${line}`);
@@ -95,4 +97,44 @@ test('a time that cannot be read is quoted, and not called missing', () => {
 test('a name in another case gets a hint', () => {
   const source = withStep('needs: fetch, human: Go?').replace('id: a', 'id: FETCH');
   expect(parseFlow(source, 'f.yaml').diagnostics).toMatchObject([{ hint: 'did you mean FETCH?' }]);
+});
+
+/** Steps that need only earlier ones, with any text for a command. */
+const drawnSteps = fc
+  .array(fc.tuple(fc.string({ minLength: 1 }), fc.nat()), { minLength: 1, maxLength: 5 })
+  .map((all) =>
+    all.map(([text, need], at) => ({ id: `s${at}`, text: `echo ${text}.`, needs: at ? [`s${need % at}`] : [] })),
+  );
+const savedAs = fc.record({ collectionStyle: fc.constantFrom('block', 'flow'), end: fc.constantFrom('\n', '\r\n') });
+const saved = (data, { end, ...style }) => stringify(data, style).replaceAll('\n', end);
+
+test('a flow reads back as it was written, in any style, and a wrong need is found on its line', () => {
+  const property = fc.property(drawnSteps, savedAs, (drawn, style) => {
+    const steps = drawn.map(({ id, text, needs }) => ({ id, run: text, done_when: 'x', needs: needs[0] }));
+    const read = parseFlow(saved({ steps }, style), 'f.yaml').flow.steps;
+    expect(read.map(({ id, action, needs }) => ({ id, text: action.run, needs }))).toEqual(drawn);
+    const wrong = saved({ steps: [...steps, { id: 'last', human: 'Go?', needs: 'absent' }] }, style);
+    expect(faultsOf(wrong)).toEqual([`flow-unknown-name ${wrong.split('absent')[0].split('\n').length}`]);
+  });
+  fc.assert(property, { seed: 1, numRuns: 40 });
+});
+
+test('a graph has the same nodes as a list, a mapping or under any of its keys', () => {
+  const forms = fc.constantFrom(
+    (nodes) => nodes,
+    (nodes) => ({ steps: nodes }),
+    (nodes) => ({ objectives: Object.fromEntries(nodes.map(({ id, ...node }) => [id, node])) }),
+  );
+  const property = fc.property(
+    drawnSteps,
+    savedAs,
+    forms,
+    fc.constantFrom(...NEEDS_KEYS),
+    (drawn, style, form, key) => {
+      const nodes = drawn.map(({ id, text, needs }) => ({ id, statement: text, [key]: needs }));
+      const { entries } = parseGraphFile(saved(form(nodes), style), 'g.yaml');
+      expect(entries.map(({ id, entry }) => ({ id, text: entry.statement, needs: entry[key] }))).toEqual(drawn);
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 40 });
 });

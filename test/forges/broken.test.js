@@ -11,6 +11,8 @@ import { adapter as gitea } from '../../src/forges/gitea/index.ts';
 import { adapter as github } from '../../src/forges/github/index.ts';
 import { collect } from '../../src/forges/hosted/json.ts';
 import { reasonOf } from '../../src/forges/hosted/refusal.ts';
+import { transportTo } from '../../src/forges/hosted/transport.ts';
+import { parseRecord } from '../../src/forges/local/records.ts';
 import { skipWaits } from './support.js';
 
 const TOKEN = 'dummy/t0ken';
@@ -132,6 +134,36 @@ test('text that is written to a work item reads back the same', () => {
   const piece = fc.oneof(fc.string(), fc.constantFrom('<b>', '<!-- x -->', '&amp;', '&lt', '\n', '<script>', '🎉'));
   const property = fc.property(fc.array(piece), (pieces) => {
     expect(textOf(escaped(pieces.join('')))).toBe(pieces.join('').trim());
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test('a rate limit is waited out by the server’s own clock, however it is announced', async () => {
+  const [waits, fetch] = [skipWaits(), vi.spyOn(globalThis, 'fetch')];
+  onTestFinished(() => fetch.mockRestore());
+  const date = (seconds) => new Date(seconds * 1000).toUTCString();
+  const forms = fc.constantFrom(
+    (_now, seconds) => ({ 'retry-after': seconds }),
+    (now, seconds) => ({ 'retry-after': date(now + seconds) }),
+    (now, seconds) => ({ 'x-ratelimit-remaining': 0, 'x-ratelimit-reset': now + seconds - 1 }),
+  );
+  const server = { origin: 'http://127.0.0.1', authorization: 'token dummy', signal: new AbortController().signal };
+  const times = [fc.integer({ min: 1, max: 4e9 }), fc.integer({ min: 1, max: 3600 })];
+  const property = fc.asyncProperty(...times, forms, async (now, seconds, form) => {
+    const answers = [{ status: 403, headers: { date: date(now), ...form(now, seconds) } }, { status: 200 }];
+    fetch.mockImplementation(async () => new Response('{}', answers.shift()));
+    await transportTo(server)(server.origin);
+    expect(waits().at(-1)).toBe(seconds * 1000);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 30 });
+});
+
+test('a record of the local board reads back at its own path, and is damage when cut or moved', () => {
+  const property = fc.property(fc.integer({ min: 1, max: 99_999 }), fc.string(), fc.nat(), (id, title, cut) => {
+    const [path, text] = [`items/${Math.floor(id / 100)}/${id}.json`, JSON.stringify({ item: { id, title } })];
+    expect(parseRecord(path, text)).toEqual({ item: { id, title } });
+    expect(() => parseRecord(path, text.slice(0, cut % text.length))).toThrow('cannot be read');
+    expect(() => parseRecord(path.replace('.', '0.'), text)).toThrow('cannot be read');
   });
   fc.assert(property, { seed: 1 });
 });

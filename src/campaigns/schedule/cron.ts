@@ -11,6 +11,8 @@ import { campaignError } from '../errors.ts';
 
 const CRONTAB_TIMEOUT_MS = 30_000;
 
+type Written = 'created' | 'updated' | 'unchanged';
+
 /** One line serves every entry: it asks each minute what is due, so a changed schedule needs no new install. */
 export function cronLine(project: Project, shared: boolean): string {
   const { repo, host } = project;
@@ -31,17 +33,24 @@ export function cronLine(project: Project, shared: boolean): string {
 }
 
 /** Puts the line in the user's crontab in place of this repository's earlier one, and keeps all others. */
-export async function writeCrontab(project: Project, line: string): Promise<'created' | 'updated' | 'unchanged'> {
+export async function writeCrontab(project: Project, line: string): Promise<Written> {
   const listed = await crontab(project, '-l');
   // Taking any other failure for an empty table would wipe the user's.
   if (listed.status !== 0 && !/no crontab for|No such file/i.test(listed.stderr)) throw refused(listed);
-  const lines = listed.status === 0 && listed.stdout ? listed.stdout.replace(/\n$/, '').split('\n') : [];
-  if (lines.includes(line)) return 'unchanged';
-  const others = lines.filter((other) => !other.endsWith(markOf(project)));
+  const { action, table } = withLine(listed.status === 0 ? listed.stdout : '', line, markOf(project));
+  if (action === 'unchanged') return action;
   await mkdir(project.repo.stateDir, { recursive: true });
-  const written = await crontab(project, '-', `${[...others, line].join('\n')}\n`);
+  const written = await crontab(project, '-', table);
   if (written.status !== 0) throw refused(written);
-  return others.length < lines.length ? 'updated' : 'created';
+  return action;
+}
+
+/** A crontab with `line` in place of those that end in `mark`. */
+export function withLine(table: string, line: string, mark: string): { action: Written; table: string } {
+  const lines = table ? table.replace(/\n$/, '').split('\n') : [];
+  if (lines.includes(line)) return { action: 'unchanged', table };
+  const others = lines.filter((other) => !other.endsWith(mark));
+  return { action: others.length < lines.length ? 'updated' : 'created', table: `${[...others, line].join('\n')}\n` };
 }
 
 function markOf({ repo }: Project): string {

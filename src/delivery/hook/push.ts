@@ -23,14 +23,18 @@ export function isFailure({ outcome }: Verdict): boolean {
 export async function pushHook({ input, ...options }: HookOptions): Promise<PushResult> {
   const { repo } = await openProject(options);
   const branches: { branch: string; verdict: Verdict }[] = [];
-  for (const [, head = '', branch = '', pushed = ''] of input.matchAll(
-    / ([\da-f]+) refs\/heads\/(\S+) ([\da-f]+)$/gm,
-  )) {
-    const isDeletion = /^0+$/.test(head);
-    const base = isDeletion ? undefined : await baseOf(repo, head, pushed);
+  for (const { head, branch, pushed } of branchesIn(input)) {
+    const base = await baseOf(repo, head, pushed);
     if (base !== undefined) branches.push({ branch, verdict: await verify({ ...options, base, head }) });
   }
   return { allowed: !branches.some(({ verdict }) => isFailure(verdict)), branches };
+}
+
+/** The branches that a push writes, each with its new commit and the remote's. Tags and deletions need no verdict. */
+export function branchesIn(input: string): { head: string; branch: string; pushed: string }[] {
+  return [...input.matchAll(/ ([\da-f]+) refs\/heads\/([^ \n]+) ([\da-f]+)$/gm)]
+    .map(([, head = '', branch = '', pushed = '']) => ({ head, branch, pushed }))
+    .filter(({ head }) => !/^0+$/.test(head));
 }
 
 /** The default branch has no fork point, so there the base is what the remote has. */
