@@ -1,8 +1,9 @@
+import { list } from '../base/markdown.ts';
 import { firstLine } from '../base/text.ts';
 import type { Policy } from '../project/policy.ts';
 import type { TaskFile } from '../project/task.ts';
 import type { TreeFiles } from '../project/tree-files.ts';
-import { list, loadPrompt, quoted } from '../search/prompts.ts';
+import { loadPrompt, quoted } from '../search/prompts.ts';
 import type { Section } from '../search/state.ts';
 import { describePass, readLogbook } from './logbook.ts';
 import type { Campaign, Pass } from './state.ts';

@@ -1,7 +1,8 @@
+import { list, paragraphs, section } from '../base/markdown.ts';
 import { diffTrees } from '../git/diffs.ts';
 import type { Commit } from '../git/revisions.ts';
 import { openTree } from '../project/tree-files.ts';
-import { list, paragraphs, quoted, section } from '../search/prompts.ts';
+import { quoted } from '../search/prompts.ts';
 import { offer, type RunResult } from '../search/run.ts';
 import type { Spend } from '../search/state.ts';
 import { newRunId } from '../search/store.ts';

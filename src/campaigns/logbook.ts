@@ -1,10 +1,10 @@
+import { list, paragraphs, section } from '../base/markdown.ts';
 import { clip, counted, firstLine, plainText } from '../base/text.ts';
 import { commitAsUser } from '../git/commits.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Commit } from '../git/revisions.ts';
 import { editTree, writeFileEntry } from '../git/trees.ts';
 import type { TreeFiles } from '../project/tree-files.ts';
-import { list, paragraphs, section } from '../search/prompts.ts';
 import type { Spend } from '../search/state.ts';
 import { describeMovement } from '../verify/metrics/movement.ts';
 import { LOGBOOK_FOLDER } from '../verify/roles.ts';
@@ -36,7 +36,7 @@ export async function withEntry(
   campaign: Campaign,
   stop: CampaignStop,
 ): Promise<Commit> {
-  const text = paragraphs(`# ${firstLine(campaign.axis)}`, describeCampaign(campaign, stop));
+  const text = paragraphs(`# ${firstLine(campaign.axis)}`, `${describeCampaign(campaign, stop)}\n`);
   const edit = { path: `${folderOf(campaign.axis)}${campaign.id}.md`, entry: await writeFileEntry(repo, text) };
   const tree = await editTree(repo, tip.tree, [edit]);
   if (tree === tip.tree) return tip;
@@ -65,7 +65,7 @@ function describeCampaign(campaign: Campaign, stop: CampaignStop): string {
     section('Banked', shortList(bankedPasses(campaign).map((pass) => describePass(pass, metric)))),
     section('Failed', shortList(failures)),
     section('Lessons, in the agent’s words', shortList(lessons)),
-  ).trim();
+  );
 }
 
 export function describePass({ number, metrics, summary }: Pass, metric: string | undefined): string {

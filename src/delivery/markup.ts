@@ -1,6 +1,7 @@
 import { clip, closingNothing, firstLine, plainText } from '../base/text.ts';
 
-const MAX_LISTED = 20;
+/** How long a list in a comment or a pull request gets. */
+export const MAX_LISTED = 20;
 const MAX_WORDS_LENGTH = 6000;
 const MAX_CELL_LENGTH = 200;
 const CUT = '\n\n*The rest does not fit here.*';
@@ -35,19 +36,6 @@ export function inert(line: string): string {
           .replace(/(?<![a-z\d])@|&(?=#?\w+;)/gi, '$&\u200B')
       : part,
   );
-}
-
-export function section(title: string, text: string | false | null | undefined): string {
-  return text ? `### ${title}\n\n${text}` : '';
-}
-
-export function list(lines: readonly string[], maxCount = MAX_LISTED): string {
-  const more = lines.length > maxCount ? [`and ${lines.length - maxCount} more`] : [];
-  return [...lines.slice(0, maxCount), ...more].map((line) => `- ${line}`).join('\n');
-}
-
-export function paragraphs(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join('\n\n');
 }
 
 /** As much as fits, with no fence or code span left open, and no half of a character that a forge would replace. */

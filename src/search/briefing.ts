@@ -1,7 +1,8 @@
+import { list, paragraphs, section } from '../base/markdown.ts';
 import { clip, firstLine } from '../base/text.ts';
 import type { Policy } from '../project/policy.ts';
 import type { Finding } from '../verify/finding.ts';
-import { list, paragraphs, quoted, section } from './prompts.ts';
+import { quoted } from './prompts.ts';
 import { isPruned, reasonOf } from './standing.ts';
 import type { Attempt, RunState, Section } from './state.ts';
 

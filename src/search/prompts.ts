@@ -12,19 +12,3 @@ export async function loadPrompt(base: TreeFiles, name: string): Promise<string>
 export function quoted(text: string): string {
   return text.replace(/^/gm, '      ');
 }
-
-export function list(items: readonly string[]): string {
-  return items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');
-}
-
-type Part = string | false | undefined;
-
-/** Empty where it has no parts. */
-export function section(title: string, ...parts: Part[]): string {
-  const body = parts.filter(Boolean);
-  return body.length > 0 ? [`## ${title}`, ...body].join('\n\n') : '';
-}
-
-export function paragraphs(...parts: Part[]): string {
-  return `${parts.filter(Boolean).join('\n\n')}\n`;
-}

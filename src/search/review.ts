@@ -1,9 +1,10 @@
+import { list, paragraphs, section } from '../base/markdown.ts';
 import type { TurnResult } from '../agents/agent.ts';
 import { clip } from '../base/text.ts';
 import { patchBetween } from '../git/diffs.ts';
 import { withoutHeldOut } from '../verify/held-out/held-out.ts';
 import { isAmong, titleOf } from './findings.ts';
-import { list, loadPrompt, paragraphs, quoted, section } from './prompts.ts';
+import { loadPrompt, quoted } from './prompts.ts';
 import type { Site } from './seat.ts';
 import type { Review } from './state.ts';
 

@@ -1,3 +1,4 @@
+import { paragraphs } from '../base/markdown.ts';
 import { outboxPath, type Agent, type Turn, type TurnResult } from '../agents/agent.ts';
 import type { Tools } from '../agents/tools.ts';
 import type { Project } from '../project/project.ts';
@@ -5,7 +6,6 @@ import type { Workspace } from '../sandbox/workspace.ts';
 import type { WorkspaceSpec } from '../sandbox/workspaces.ts';
 import { withoutHeldOut } from '../verify/held-out/held-out.ts';
 import type { Verifier } from '../verify/verifier.ts';
-import { paragraphs } from './prompts.ts';
 
 /** Where agents work: a project, and the verifier that knows its policy and what they may not see. */
 export interface Site {
@@ -39,7 +39,7 @@ export async function seat(
       briefing: paragraphs(
         turn.briefing.trimEnd(),
         served?.instructions,
-        `The outbox folder is ${outboxPath(workspace)} (also in RATCHET_OUTBOX).`,
+        `The outbox folder is ${outboxPath(workspace)} (also in RATCHET_OUTBOX).\n`,
       ),
       hosts: [...hosts, ...(served ? [served.host] : [])],
       mcpServers,

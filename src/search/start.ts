@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { isInside } from '../base/files.ts';
+import { list } from '../base/markdown.ts';
 import { uncommittedPaths } from '../git/folders.ts';
 import type { Repository } from '../git/repository.ts';
 import { LITTER } from '../project/stacks/index.ts';
@@ -10,7 +11,6 @@ import { coveredBy } from '../verify/tests/names.ts';
 import { isFailed, testsOf } from '../verify/tests/suite.ts';
 import type { Verifier } from '../verify/verifier.ts';
 import { searchError } from './errors.ts';
-import { list } from './prompts.ts';
 import type { Section } from './state.ts';
 import { recentRuns } from './store.ts';
 

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
+import { list, paragraphs } from '../../src/base/markdown.ts';
 import { markerOf } from '../../src/delivery/markers.ts';
-import { cell, code, fenced, fitted, inert, list, paragraphs } from '../../src/delivery/markup.ts';
+import { cell, code, fenced, fitted, inert } from '../../src/delivery/markup.ts';
 import { meets } from '../../src/delivery/merge-status/required.ts';
 
 const PIECES = ['@ann', 'fixes #2', '<!--', '<img>', '`', '```', '~~~', '\\', '|', '\n', ' ', '😀', '`ratchet:status`'];

@@ -1,10 +1,10 @@
+import { paragraphs } from '../../base/markdown.ts';
 import { diffTrees } from '../../git/diffs.ts';
 import { resolveCommit } from '../../git/revisions.ts';
 import type { RunResult } from '../../search/result.ts';
 import { findRun } from '../../search/store.ts';
 import type { Claim } from '../state/claim.ts';
 import type { Note } from '../state/ledger.ts';
-import { paragraphs } from '../markup.ts';
 import { HIGH_RISK, concernsOf } from './concerns.ts';
 import { attachFiles, attest } from './evidence.ts';
 import { gateOf, type Shipment } from './shipment.ts';

@@ -1,5 +1,6 @@
+import { list, paragraphs, subsection } from '../../base/markdown.ts';
 import type { StepResult } from '../../receipts/evidence.ts';
-import { cell, code, fenced, list, paragraphs, section } from '../markup.ts';
+import { MAX_LISTED, cell, code, fenced } from '../markup.ts';
 import type { Shipment } from './shipment.ts';
 import { AFTER_DEPLOY } from './steps/decide.ts';
 import { OUTPUT_FILE, type Tried } from './steps/run.ts';
@@ -27,13 +28,13 @@ export function stepsTable(steps: readonly StepResult[]): string {
 
 /** For a pull request's body. */
 export function testingText(shipment: Shipment): string {
-  return paragraphs(gateText(shipment), section(HEADING, stepsTable(shipment.steps)));
+  return paragraphs(gateText(shipment), subsection(HEADING, stepsTable(shipment.steps)));
 }
 
 /** The body with its table brought up to date. */
 export function withSteps(body: string, steps: readonly StepResult[]): string {
   const table = new RegExp(String.raw`^### ${HEADING}\s+(\|.*\r?\n)*\|.*`, 'm');
-  return body.replace(table, () => section(HEADING, stepsTable(steps)));
+  return body.replace(table, () => subsection(HEADING, stepsTable(steps)));
 }
 
 export function gateText({ gate, concerns }: Shipment): string {
@@ -41,7 +42,7 @@ export function gateText({ gate, concerns }: Shipment): string {
   if (concerns.length === 0) return 'The gate is after deployment: Ratchet merges this once the host’s checks pass.';
   return paragraphs(
     'Ratchet deploys this only after a person merges it, or approves this commit:',
-    list(concerns.map(code)),
+    list(concerns.map(code), MAX_LISTED),
   );
 }
 

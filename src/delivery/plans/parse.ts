@@ -1,6 +1,5 @@
-import * as z from 'zod';
 import { taskKeys } from '../../project/schemas.ts';
-import { amount, listOf, mapping, oneOf, parseYaml, text } from '../../project/yaml.ts';
+import { amount, mapping, namesOf, oneOf, parseYaml, text } from '../../project/yaml.ts';
 import { FENCED } from '../markup.ts';
 import { outlineOf } from './criteria.ts';
 import { planError } from './errors.ts';
@@ -13,20 +12,17 @@ export interface ParsedPlan extends Omit<Plan, 'blockedBy'> {
   readonly blockers: readonly { readonly typed: string; readonly line: number }[];
 }
 
-/** A list that may also be typed as `a, b`, or left empty in any way. */
-const names = z.preprocess(
-  (value) => (typeof value === 'string' ? value.split(',').filter((word) => word.trim() !== '') : value),
-  listOf(text.optional()).optional(),
-);
+/** An entry may be left empty. */
+const names = namesOf(text.optional()).optional();
 
 export const frontMatter = mapping({
   ...taskKeys,
   statement: text.optional(),
   title: text.optional(),
   priority: oneOf(LEVELS).optional(),
-  blocked_by: names.optional(),
-  labels: names.optional(),
-  locks: names.optional(),
+  blocked_by: names,
+  labels: names,
+  locks: names,
   risk: oneOf(LEVELS).optional(),
   estimated_lines: amount('whole').optional(),
 });

@@ -1,3 +1,4 @@
+import { paragraphs } from '../../base/markdown.ts';
 import { commitPrivately } from '../../git/commits.ts';
 import { editTree, writeFileEntry } from '../../git/trees.ts';
 import { blocksOf } from '../markdown-blocks.ts';
@@ -5,7 +6,7 @@ import { outlineOf } from '../plans/criteria.ts';
 import { PLAN_FOLDER } from '../plans/plan.ts';
 import { composePlan } from '../plans/write.ts';
 import type { Claim } from '../state/claim.ts';
-import { fenced, paragraphs } from '../markup.ts';
+import { fenced } from '../markup.ts';
 
 const MAX_DESIGN_LENGTH = 16_000;
 const MAX_PLANS = 12;
@@ -25,12 +26,15 @@ export function designText(lead: string, design: string, plans: readonly string[
   );
 }
 
+/** The design, then its plans. */
+export function partsOf(text: string): string[] {
+  return blocksOf(text, 'the design').flatMap((token) => (token.type === 'code' ? token.text : []));
+}
+
 /** A commit on the default branch that adds an accepted design and its plans, each waiting for the one before. */
 export async function commitPlans({ queue, line, order, item }: Claim, accepted: string): Promise<string> {
   const { repo } = queue.project;
-  const [design = '', ...parts] = blocksOf(accepted, 'the design').flatMap((token) =>
-    token.type === 'code' ? token.text : [],
-  );
+  const [design = '', ...parts] = partsOf(accepted);
   const designFile = `${PLAN_FOLDER}/designs/${order.key}.md`;
   const files = new Map([[designFile, `${design}\n`]]);
   let blockedBy: string[] = [];

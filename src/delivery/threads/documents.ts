@@ -1,13 +1,14 @@
+import { paragraphs, section } from '../../base/markdown.ts';
 import type { TurnResult } from '../../agents/agent.ts';
 import { RatchetError } from '../../base/errors.ts';
 import { consult } from '../../search/consult.ts';
-import { loadPrompt, paragraphs as briefing, section } from '../../search/prompts.ts';
+import { loadPrompt } from '../../search/prompts.ts';
 import { queueError } from '../errors.ts';
 import { historyTool } from '../memory/history.ts';
 import { record, type Claim } from '../state/claim.ts';
 import { worked, type Worked } from '../work/hand-off.ts';
 import type { AgentOptions } from '../work/job.ts';
-import { code, fenced, paragraphs } from '../markup.ts';
+import { code, fenced } from '../markup.ts';
 import type { Document } from './answer-due.ts';
 import { postResult } from './answer.ts';
 import { designText } from './design.ts';
@@ -44,7 +45,7 @@ async function ask(claim: Claim, due: Document, { agent, sandbox }: AgentOptions
       agent: [agent].flat()[0],
       sandbox,
       tools: { history: historyTool(forge) },
-      briefing: briefing(
+      briefing: paragraphs(
         await loadPrompt(line.files, PROMPTS[due.document]),
         section('Task', order.mention ? chapter?.statement : order.task.statement),
         ...(chapter ? contextOf(chapter.thread) : []).map(({ title, text }) => section(title, text)),

@@ -1,8 +1,9 @@
+import { paragraphs } from '../../base/markdown.ts';
 import type { Pull } from '../../forges/ports.ts';
 import { runLink } from '../../search/links.ts';
 import type { Line } from '../queue.ts';
 import type { Standing, State } from '../state/standing.ts';
-import { code, fenced, paragraphs } from '../markup.ts';
+import { code, fenced } from '../markup.ts';
 
 const STATE_WORDS: Readonly<Record<State, string>> = {
   draft: 'Nothing is under way',

@@ -1,4 +1,5 @@
 import { hasErrorCode, messageOf } from '../../base/errors.ts';
+import { paragraphs } from '../../base/markdown.ts';
 import { clip, closingNothing } from '../../base/text.ts';
 import type { Pull } from '../../forges/ports.ts';
 import { commitAsUser } from '../../git/commits.ts';
@@ -16,7 +17,7 @@ import { pushBranch } from './branches.ts';
 import { replyName } from './brief.ts';
 import { finish, send } from './outgoing.ts';
 import { workRef } from './start.ts';
-import { fenced, paragraphs } from '../markup.ts';
+import { fenced } from '../markup.ts';
 import { answerText, holdText, pullBody, replyText, returnText, type Reworked } from './texts.ts';
 
 const MAX_REASON_LENGTH = 2000;

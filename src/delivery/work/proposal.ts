@@ -1,6 +1,7 @@
+import { paragraphs } from '../../base/markdown.ts';
 import { composePlan } from '../plans/write.ts';
 import type { Claim } from '../state/claim.ts';
-import { code, fenced, paragraphs } from '../markup.ts';
+import { code, fenced } from '../markup.ts';
 
 const MAX_PROPOSALS = 12;
 

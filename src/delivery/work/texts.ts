@@ -1,8 +1,9 @@
+import { list, paragraphs, subsection } from '../../base/markdown.ts';
 import { counted } from '../../base/text.ts';
 import type { RunResult } from '../../search/run.ts';
 import { placedMessage } from '../../verify/finding.ts';
 import { gateOf } from '../deploy/shipment.ts';
-import { cell, code, fenced, inert, list, paragraphs, section } from '../markup.ts';
+import { MAX_LISTED, cell, code, fenced, inert } from '../markup.ts';
 import type { Claim } from '../state/claim.ts';
 import type { Request } from '../state/feedback.ts';
 
@@ -22,19 +23,22 @@ export function pullBody(
     gateOf(line.policy) === 'after-deploy' ? `For ${item.url || `#${item.id}`}` : queue.forge.closing(item.id),
     order.risk === 'high' && '**High risk.** The plan asks for a close reading of every line.',
     `**${outcome}** on ${commit}, against ${line.branch} at ${line.base.id.slice(0, 12)}. ${[`Run ${code(run)}`, ...cost].filter(Boolean).join(', ')}.`,
-    section('A person must judge', list([...toJudge, ...(review?.blocking ?? [])].map(code))),
-    section(
+    subsection('A person must judge', list([...toJudge, ...(review?.blocking ?? [])].map(code), MAX_LISTED)),
+    subsection(
       'Acceptance criteria',
       list(
         order.criteria.map((criterion) => `[ ] ${inert(criterion)}`),
         100,
       ),
     ),
-    section('Proof: tests that went from failing to passing', list((verdict?.proof ?? []).map(code)) || 'None.'),
-    section('Verdict', ['| Stage | Status | |', '| --- | --- | --- |', ...stages].join('\n')),
+    subsection(
+      'Proof: tests that went from failing to passing',
+      list((verdict?.proof ?? []).map(code), MAX_LISTED) || 'None.',
+    ),
+    subsection('Verdict', ['| Stage | Status | |', '| --- | --- | --- |', ...stages].join('\n')),
     testing,
-    section('In the agent’s words', summary && fenced(summary)),
-    section('The agent noticed, and left', findings.length > 0 && fenced(findings.join('\n\n'))),
+    subsection('In the agent’s words', summary && fenced(summary)),
+    subsection('The agent noticed, and left', findings.length > 0 && fenced(findings.join('\n\n'))),
   );
 }
 

@@ -1,9 +1,9 @@
 import { digest } from '../../base/digest.ts';
+import { list } from '../../base/markdown.ts';
 import { firstLine } from '../../base/text.ts';
 import { pathMatcher } from '../../project/patterns.ts';
 import type { Policy } from '../../project/policy.ts';
 import type { TaskFile } from '../../project/task.ts';
-import { list } from '../../search/prompts.ts';
 import type { Section } from '../../search/state.ts';
 import type { Graph, GraphNode } from './load.ts';
 import { nodesThat, type GraphState } from './state.ts';

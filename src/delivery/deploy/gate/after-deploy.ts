@@ -1,4 +1,5 @@
-import { fenced, paragraphs } from '../../markup.ts';
+import { paragraphs } from '../../../base/markdown.ts';
+import { fenced } from '../../markup.ts';
 import { changedPaths } from '../before-merge.ts';
 import { attachFiles, attest } from '../evidence.ts';
 import { AFTER_DEPLOY, decideSteps } from '../steps/decide.ts';

@@ -1,7 +1,8 @@
+import { paragraphs } from '../../../base/markdown.ts';
 import type { DeploySetting } from '../../../project/sections/deploy.ts';
 import { performEffect, type Presence } from '../../../runtime/effects.ts';
 import { SetupFailure } from '../../../verify/lab/dependencies.ts';
-import { fenced, paragraphs } from '../../markup.ts';
+import { fenced } from '../../markup.ts';
 import { attest } from '../evidence.ts';
 import type { Deployment } from '../shipment.ts';
 import { runStep, type Tried } from '../steps/run.ts';

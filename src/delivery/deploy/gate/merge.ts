@@ -1,4 +1,5 @@
 import { hasErrorCode, messageOf } from '../../../base/errors.ts';
+import { paragraphs } from '../../../base/markdown.ts';
 import { clip, firstLine } from '../../../base/text.ts';
 import type { Pull } from '../../../forges/ports.ts';
 import { auditRun } from '../../../gate/audit.ts';
@@ -10,7 +11,7 @@ import { readRun } from '../../../search/store.ts';
 import { passes } from '../../../verify/verdict.ts';
 import { runFor } from '../../work/job.ts';
 import { onBase } from '../../work/start.ts';
-import { fenced, paragraphs } from '../../markup.ts';
+import { fenced } from '../../markup.ts';
 import { changedPaths, examine } from '../before-merge.ts';
 import { concernsOf } from '../concerns.ts';
 import { isBad } from '../steps/decide.ts';

@@ -1,4 +1,5 @@
 import { hasErrorCode, messageOf } from '../../../base/errors.ts';
+import { paragraphs } from '../../../base/markdown.ts';
 import { clip, closingNothing } from '../../../base/text.ts';
 import { commitAsUser, commitPrivately } from '../../../git/commits.ts';
 import { mergeCommits, type Combined } from '../../../git/diffs.ts';
@@ -8,7 +9,7 @@ import { reasonOf } from '../../../search/standing.ts';
 import { passes } from '../../../verify/verdict.ts';
 import { openVerifier } from '../../../verify/verifier.ts';
 import { pushBranch, showPull } from '../../work/branches.ts';
-import { fenced, paragraphs } from '../../markup.ts';
+import { fenced } from '../../markup.ts';
 import type { Undo } from '../shipment.ts';
 import { mergeThroughHost, mergedResult } from './merge.ts';
 import type { Voyage } from './voyage.ts';

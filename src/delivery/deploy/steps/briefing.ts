@@ -1,5 +1,6 @@
+import { list } from '../../../base/markdown.ts';
 import type { StepName } from '../../../project/sections/deploy.ts';
-import { list, loadPrompt } from '../../../search/prompts.ts';
+import { loadPrompt } from '../../../search/prompts.ts';
 import type { Section } from '../../../search/state.ts';
 import type { Line } from '../../queue.ts';
 import { gateOf } from '../shipment.ts';
