@@ -2,41 +2,52 @@ import { availableParallelism } from 'node:os';
 import type { Examination } from './examination.ts';
 import { heldOutTargets } from './held-out/targets.ts';
 import type { Observer } from './lab/lab.ts';
-import type { Observation } from './lab/observation.ts';
+import { hasLateTest, type Observation } from './lab/observation.ts';
 import { runProbes } from './probes/run.ts';
 import { unsteady } from './tests/flakes.ts';
 import { coveredBy } from './tests/names.ts';
 import { ownTestsOf } from './tests/own-tests.ts';
 import { mendedTests, provingTests } from './tests/proof.ts';
 import { filesOf, isFailed, isPassed, passesIn, runOf, suiteOf, testsOf, type Suite } from './tests/suite.ts';
-import { isPartOf, tryTargets } from './tests/targets-first.ts';
-import { Tester } from './tests/tester.ts';
+import { isPartOf, type TargetsTrial } from './tests/targets-first.ts';
+import type { Tester } from './tests/tester.ts';
 import type { Company } from './tests/two-sides.ts';
 
 /**
- * While the whole suite runs, a spare core makes the runs that the later stages will ask for if it passes. A rehearsal
- * judges nothing: the stages find its observations waiting, or make their own where it guessed wrong.
+ * A spare core makes the runs that later stages will ask for if the present one passes. A rehearsal judges nothing:
+ * the stages find its observations waiting, or make their own where it guessed wrong.
  */
 export class Rehearsal implements Company {
   readonly #ended = new AbortController();
-  #work: Promise<unknown> | undefined;
+  readonly #work: Promise<unknown>[] = [];
 
-  begin(exam: Examination, base: Suite, judged: Promise<Suite>): void {
-    const sharesNothing = exam.checks.every(({ network }) => network !== 'host' && network.length === 0);
-    if (availableParallelism() < 2 || !sharesNothing || exam.patch.length === 0) return;
+  besideTargets(exam: Examination, base: Suite, runWhole: (tester: Tester) => Promise<Suite>): boolean {
+    if (!mayShare(exam) || ownTestsOf(exam.patch, base).isIsolated) return false;
+    this.#work.push(Promise.allSettled([runWhole(early(exam, this.#ended.signal, () => true).tester)]));
+    return true;
+  }
+
+  besideSuite(exam: Examination, base: Suite, trial: TargetsTrial, judged: Promise<Suite>): void {
+    if (!mayShare(exam)) return;
     const isLost = new AbortController();
-    this.#work = Promise.allSettled([
+    const work = [
       // The reruns that tell a flake from a regression get the machine to themselves.
       judged.then((suite) => testsOf(base).some((test) => isPassed(test) && !passesIn(suite, test)) && isLost.abort()),
       rehearseOwnSuite(exam, base, this.#ended.signal),
-      rehearseStages(exam, base, AbortSignal.any([this.#ended.signal, isLost.signal])),
-    ]);
+      rehearseStages(exam, base, trial, AbortSignal.any([this.#ended.signal, isLost.signal])),
+    ];
+    this.#work.push(Promise.allSettled(work));
   }
 
   async end(): Promise<void> {
     this.#ended.abort();
-    await this.#work;
+    await Promise.all(this.#work);
   }
+}
+
+function mayShare({ checks, patch }: Examination): boolean {
+  const sharesNothing = checks.every(({ network }) => network !== 'host' && network.length === 0);
+  return availableParallelism() > 1 && sharesNothing && patch.length > 0;
 }
 
 /** A runner with a process for each file leaves no core for a second suite. */
@@ -45,10 +56,10 @@ async function rehearseOwnSuite(exam: Examination, base: Suite, signal: AbortSig
   if (changes.length > 0 && !isIsolated) await early(exam, signal, failsAsOn(base)).tester.run(exam.sides.own);
 }
 
-async function rehearseStages(exam: Examination, base: Suite, signal: AbortSignal): Promise<void> {
+async function rehearseStages(exam: Examination, base: Suite, trial: TargetsTrial, signal: AbortSignal): Promise<void> {
   // A test may fail only because it shares the machine. That is taken as it is only where it was meant to fail.
   const [passing, failing] = [early(exam, signal, failsAsOn(base)), early(exam, signal, wasInTime)];
-  const { files: targetFiles, quick, states } = await tryTargets(exam, base);
+  const { files: targetFiles, quick, states } = trial;
   const judged = overlaid(overlaid(base, quick), await tryFailing(failing, base, quick ? targetFiles : []));
   const { files } = ownTestsOf(exam.patch, base);
   const own = overlaid(judged, files.length > 0 ? await passing.tester.run(exam.sides.own, { files }) : undefined);
@@ -86,18 +97,17 @@ function early(
   signal: AbortSignal,
   counts: (observation: Observation) => boolean,
 ): Examination & { readonly observe: Observer } {
-  const { lab, checks, base, paths } = exam;
   const observe: Observer = async (check, tree, manner = {}) => {
     signal.throwIfAborted();
-    const observation = await lab.observeAhead(check, tree, manner, { signal, counts });
+    const observation = await exam.lab.observeAhead(check, tree, manner, { signal, counts });
     if (!observation) throw new Error('the rehearsal went another way');
     return observation;
   };
-  return { ...exam, observe, tester: new Tester({ observe }, checks, base.tree, paths) };
+  return { ...exam, observe, tester: exam.tester.through({ observe }) };
 }
 
-function wasInTime({ report }: Observation): boolean {
-  return !report?.rows.some(({ message = '' }) => /timed? ?out|deadline/i.test(message));
+function wasInTime(observation: Observation): boolean {
+  return observation.ending === 'exited' && !hasLateTest(observation);
 }
 
 /** Passes, or fails only in tests that fail on the base. */
@@ -108,6 +118,7 @@ function failsAsOn(base: Suite): (observation: Observation) => boolean {
     );
   const known = new Set(base.runs.flatMap(({ observation }) => failuresOf(observation)));
   return (observation) => {
+    if (observation.ending !== 'exited') return false;
     const failures = failuresOf(observation);
     return failures.length > 0 ? failures.every((failure) => known.has(failure)) : observation.status === 0;
   };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { drawingOnChance } from '../../src/verify/tests/chance.ts';
+import { CHANCE, drawingOn } from '../../src/verify/tests/chance.ts';
 import { treeOf } from '../support/tree.js';
 
 const python = (head, a, b) => ['test_x.py', `${head}\n\ndef test_a():\n    ${a}\n\ndef test_b():\n    ${b}\n`];
@@ -23,5 +23,5 @@ test.for([
   ],
 ])('in %j, chance plays a part in %j', async ([[file, text], expected]) => {
   const tests = ['test_a', 'test_b'].map((name) => ({ file, name }));
-  expect((await drawingOnChance(treeOf({ [file]: text }), tests)).map(({ name }) => name)).toEqual(expected);
+  expect((await drawingOn(CHANCE, treeOf({ [file]: text }), tests)).map(({ name }) => name)).toEqual(expected);
 });

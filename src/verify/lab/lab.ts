@@ -126,7 +126,7 @@ export class Lab {
       // Without namespaces, two runs would share their ports.
       if (cached || !(await this.workspaces()).sandbox.hasNamespaces) return cached;
       const observation = await this.#measure(check, tree, manner, signal);
-      return !signal.aborted && observation.ending === 'exited' && counts(observation) ? observation : undefined;
+      return !signal.aborted && counts(observation) ? observation : undefined;
     };
     // Whoever needs the result does the work again, and meets its error then.
     const id = JSON.stringify(key);

@@ -163,6 +163,11 @@ export function couldNotRun({ status, ending, tail }: Observation): boolean {
   return ending !== 'exited' || status === 126 || status === 127 || (status !== 0 && missingTool.test(tail));
 }
 
+/** A test ran out of time, as it may on a busy machine alone. */
+export function hasLateTest({ report }: Observation): boolean {
+  return report?.rows.some(({ message = '' }) => /timed? ?out|deadline/i.test(message)) ?? false;
+}
+
 /** How a check ended, to follow its name in a sentence. */
 export function describeEnd({ status, ending, durationMs, blockedHosts }: Observation): string {
   const blocked = blockedHosts.length > 0 ? ` (blocked hosts: ${blockedHosts.join(', ')})` : '';

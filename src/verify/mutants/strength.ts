@@ -7,6 +7,7 @@ import { roleByPath } from '../roles.ts';
 import { finding } from '../rules.ts';
 import { importedPaths } from '../syntax/imports.ts';
 import { matchesReportedName } from '../syntax/outline.ts';
+import { wordsIn } from '../syntax/nodes.ts';
 import { parse, type Parsed } from '../syntax/parse.ts';
 import type { Suites } from '../tests/losses.ts';
 import { filesOf, isFailed, isPassed, passesIn, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
@@ -87,10 +88,6 @@ function witnesses(rewrites: readonly Rewrite[], judged: Suite): (test: TestResu
   const isRewritten = ({ file, name }: TestResult): boolean =>
     rewrites.some(({ path, tests = [] }) => path === file && tests.some((test) => matchesReportedName(test, name)));
   return testsOf(judged).some((test) => isPassed(test) && isRewritten(test)) ? isRewritten : () => true;
-}
-
-function wordsIn(code: string): string[] {
-  return code.match(/[A-Za-z_$][\w$]*/g) ?? [];
 }
 
 /** The rewritten test files, and those that may use a rewritten helper. */

@@ -9,7 +9,7 @@ import { tamperFindings } from '../tests/integrity.ts';
 import { lossFindings } from '../tests/loss-findings.ts';
 import { compareSuites, testFindings, type Suites } from '../tests/losses.ts';
 import { coveredBy } from '../tests/names.ts';
-import { mendedTests, provingTests } from '../tests/proof.ts';
+import { failedByLoad, mendedTests, provingTests } from '../tests/proof.ts';
 import { filesOf, isPassed, passesIn, runOf, testsOf, type TestResult } from '../tests/suite.ts';
 import { judgeSteps } from '../tests/steps.ts';
 import type { TwoSides } from '../tests/two-sides.ts';
@@ -71,6 +71,8 @@ export async function regressionsStage(
   const added = await provingTests(exam, base, own);
   const wavering = await unsteady(exam, exam.sides.own, own, added, false);
   const proof = new Map([...steady, ...added].map((test) => [test.key, test]));
+  if (exam.task?.proof === 'required' && targets.gained === 0)
+    for (const { key } of await failedByLoad(exam, own, [...proof.values()])) proof.delete(key);
   if (proof.size + targets.gained === 0)
     findings.push(...unproven(exam, remaining.length > 0 && targets.total === 0, findings));
   for (const { key } of wavering) proof.delete(key);

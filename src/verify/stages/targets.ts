@@ -10,7 +10,6 @@ import { unsteady, waveringFindings } from '../tests/flakes.ts';
 import { disagreementOf, tamperFindings } from '../tests/integrity.ts';
 import { coveredBy } from '../tests/names.ts';
 import { isFailed, isPassed, passesIn, runOf, testsIn, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
-import { tryTargets } from '../tests/targets-first.ts';
 import { whyUnreachable, type TargetState } from '../tests/targets.ts';
 import type { TwoSides } from '../tests/two-sides.ts';
 import type { StageReport } from '../verdict.ts';
@@ -65,7 +64,7 @@ async function visibleTargets(
   sides: TwoSides,
 ): Promise<Pick<TargetsReport, 'states' | 'findings' | 'isFinal'>> {
   const { base } = sides;
-  const { files, quick, states: statesIn } = await tryTargets(exam, base);
+  const { files, quick, states: statesIn } = sides.trial;
   if (quick && (await settlesIt(exam, base, quick, files, statesIn(quick)))) {
     const findings = [...(await tamperFindings(exam, base, quick)), ...failures(statesIn(quick), base, quick)];
     return { states: statesIn(quick), findings, isFinal: true };

@@ -1,28 +1,34 @@
 import type { TreeFiles } from '../../project/tree-files.ts';
-import { applyEdits, contains, outermost, replacing } from '../syntax/nodes.ts';
+import { applyEdits, contains, outermost, replacing, wordsIn } from '../syntax/nodes.ts';
 import { outlineTests, ownersOf } from '../syntax/outline.ts';
 import { parse } from '../syntax/parse.ts';
 import { byFile, filesOf, type TestResult } from './suite.ts';
 
-const CHANCE =
-  /random|\brand|Date\.now|new Date\(\)|hrtime|performance\.now|time\.time|time_ns|time\.Now|\.now\(\)|nanoTime|currentTimeMillis|getpid|process\.pid|uuid/i;
+const CLOCK =
+  /Date\.now|new Date\(\)|hrtime|performance\.now|time\.time|time_ns|time\.Now|\.now\(\)|nanoTime|currentTimeMillis/;
+export const CHANCE = new RegExp(`${CLOCK.source}|random|\\brand|getpid|process\\.pid|uuid`, 'i');
+export const TIMING = new RegExp(
+  `${CLOCK.source}|sleep|timeout|timer|setInterval|deadline|elapsed|perf_counter|monotonic|time\\.After`,
+  'i',
+);
 /** An import that ends on its line. */
 const IMPORT = /^(import |from |use |(const|let|var) [^=\n]+= ?require\().*[^\s({,]$/gm;
 const KEYWORD = /^(import|from|as|use|const|let|var|require|static|type)$/;
 
-export function namesChance(code: string): boolean {
-  return CHANCE.test(code);
-}
-
-/** Those of the base's tests whose own code, or the code that their file shares, draws on chance or the clock. */
-export async function drawingOnChance(base: TreeFiles, tests: readonly TestResult[]): Promise<TestResult[]> {
+/** The tests whose own code, or the code that their file shares, names something that `source` matches. */
+export async function drawingOn(
+  source: RegExp,
+  tree: Pick<TreeFiles, 'texts'>,
+  tests: readonly TestResult[],
+): Promise<TestResult[]> {
   const files = filesOf(tests);
-  const texts = await base.texts(files);
+  const texts = await tree.texts(files);
   const found: TestResult[][] = [];
   for (const [index, file] of files.entries()) {
     const [text = '', inFile = []] = [texts[index], byFile(tests).get(file)];
-    if (!namesChance(text)) continue;
+    if (!source.test(text)) continue;
     const certain = await certainAmong(
+      source,
       file,
       text,
       inFile.map(({ name }) => name),
@@ -32,8 +38,13 @@ export async function drawingOnChance(base: TreeFiles, tests: readonly TestResul
   return found.flat();
 }
 
-/** The named tests that can be found in the file, and that leave all its chance to others. */
-async function certainAmong(file: string, text: string, names: readonly string[]): Promise<Set<string>> {
+/** The named tests that can be found in the file, and that leave all that it draws from `source` to others. */
+async function certainAmong(
+  source: RegExp,
+  file: string,
+  text: string,
+  names: readonly string[],
+): Promise<Set<string>> {
   const parsed = await parse(file, text);
   if (!parsed) return new Set();
   const tests = outlineTests(parsed);
@@ -42,8 +53,14 @@ async function certainAmong(file: string, text: string, names: readonly string[]
     parsed.text,
     nodes.map((node) => replacing(node, '')),
   );
-  const imported = new Set(shared.match(IMPORT)?.filter(namesChance).flatMap(wordsIn));
-  const draws = (code: string): boolean => namesChance(code) || wordsIn(code).some((word) => imported.has(word));
+  const imported = new Set(
+    shared
+      .match(IMPORT)
+      ?.filter((line) => source.test(line))
+      .flatMap(wordsIn)
+      .filter((word) => !KEYWORD.test(word)),
+  );
+  const draws = (code: string): boolean => source.test(code) || wordsIn(code).some((word) => imported.has(word));
   if (draws(shared.replace(IMPORT, ''))) return new Set();
   const drawing = nodes.filter((node) => draws(node.text));
   return new Set(
@@ -51,8 +68,4 @@ async function certainAmong(file: string, text: string, names: readonly string[]
       drawing.some((outer) => contains(outer, node)) ? [] : owned,
     ),
   );
-}
-
-function wordsIn(code: string): string[] {
-  return (code.match(/[\w$]+/g) ?? []).filter((word) => !KEYWORD.test(word));
 }

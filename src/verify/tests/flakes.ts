@@ -2,7 +2,7 @@ import { remember } from '../../base/memo.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
 import { bounded, finding } from '../rules.ts';
-import { drawingOnChance, namesChance } from './chance.ts';
+import { CHANCE, drawingOn } from './chance.ts';
 import { placeOf, titleOf } from './describe.ts';
 import { checksOf, filesOf, passesIn, type Suite, type TestResult } from './suite.ts';
 
@@ -78,7 +78,8 @@ export async function flakyOnBase(
   base: Suite,
   failing: readonly TestResult[],
 ): Promise<TestResult[]> {
-  const suspects = await drawingOnChance(
+  const suspects = await drawingOn(
+    CHANCE,
     exam.base,
     failing.filter(({ isFault }) => !isFault),
   );
@@ -100,7 +101,8 @@ export async function unsteady(
     const before = new Set(oldText.split('\n'));
     return newText.split('\n').filter((line) => !before.has(line));
   });
-  const suspects = isSuspect || added.some(namesChance) ? tests : await drawingOnChance(exam.base, tests);
+  const suspects =
+    isSuspect || added.some((line) => CHANCE.test(line)) ? tests : await drawingOn(CHANCE, exam.base, tests);
   if (suspects.length === 0) return [];
   const { passes, rounds } = await rerun(exam, tree, suspects, like, STEADY_ROUNDS);
   const failing = suspects.filter((test) => passes(test) < rounds);

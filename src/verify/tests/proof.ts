@@ -1,5 +1,6 @@
-import type { Examination } from '../examination.ts';
+import { ownText, type Examination } from '../examination.ts';
 import { changesTests, isTestSide, type FileChange } from '../patch/patch.ts';
+import { TIMING, drawingOn } from './chance.ts';
 import {
   checksOf,
   faultsAmong,
@@ -52,6 +53,20 @@ export async function provingTests(exam: Examination, base: Suite, own: Suite): 
   if (needy.size === 0) return proof;
   const amongAll = await exam.tester.run(proving, { like: own, checks: checksOf([...needy]) });
   return proof.filter((test) => !needy.has(test) || failsIn(amongAll, base, changed)(test));
+}
+
+/** Where all of the proof goes by time, a busy machine may have failed it on the base. These pass there on a second try. */
+export async function failedByLoad(exam: Examination, own: Suite, proof: readonly TestResult[]): Promise<TestResult[]> {
+  const texts = (files: readonly string[]): Promise<(string | undefined)[]> =>
+    Promise.all(files.map((file) => ownText(exam, file)));
+  if (proof.length === 0 || (await drawingOn(TIMING, { texts }, proof)).length < proof.length) return [];
+  const again = await exam.tester.run(await exam.sides.proving(), {
+    files: filesOf(proof),
+    like: own,
+    checks: checksOf(proof),
+    repeat: 1,
+  });
+  return proof.filter((test) => passesIn(again, test));
 }
 
 function failsIn(onBase: Suite, base: Suite, changed: readonly FileChange[]): (test: TestResult) => boolean {

@@ -11,13 +11,15 @@ export interface TargetsTrial {
   readonly states: (suite: Suite) => TargetState[];
 }
 
-export async function tryTargets(exam: Examination, base: Suite): Promise<TargetsTrial> {
+export async function tryTargets(
+  exam: Examination,
+  base: Suite,
+  run: (files: readonly string[]) => Promise<Suite>,
+): Promise<TargetsTrial> {
   const names = exam.task?.visibleTargets ?? [];
   const files = filesOf([...new Set(names.map((name) => testsInFile(parseTestName(name), testsOf(base))))].flat());
   const maySkip = await skipPermissions(files, (paths) => exam.base.texts(paths));
-  const quick = isPartOf(files, base)
-    ? await exam.tester.run(await exam.sides.judged(), { files, like: base })
-    : undefined;
+  const quick = isPartOf(files, base) ? await run(files) : undefined;
   return { files, quick, states: (suite) => targetStates(names, base, suite, maySkip) };
 }
 

@@ -36,23 +36,24 @@ export class Tester {
   readonly baseline: () => Promise<Suite>;
   readonly #lab: Pick<Lab, 'observe'>;
   readonly #baseTree: string;
-  readonly #readBase: KnownPaths['readBase'];
+  readonly #paths: KnownPaths;
   /** Checks whose runners need what another step of the command prepares. */
   readonly #needWhole = new Set<string>();
   readonly #checks: readonly Check[];
   readonly #identify: ReturnType<typeof testIdentifier>;
 
-  constructor(lab: Pick<Lab, 'observe'>, checks: readonly Check[], baseTree: string, paths: KnownPaths) {
+  constructor(lab: Pick<Lab, 'observe'>, checks: readonly Check[], baseTree: string, paths: KnownPaths, like?: Tester) {
     this.#lab = lab;
     this.#baseTree = baseTree;
-    this.#readBase = paths.readBase;
+    this.#paths = paths;
     this.#checks = checks.filter(({ kind }) => kind === 'test');
-    this.#identify = testIdentifier(paths);
-    this.baseline = once(async () => {
-      const runs: CheckRun[] = [];
-      for (const check of this.#checks) runs.push(await this.#runCheck(check, baseTree, {}));
-      return suiteOf(runs);
-    });
+    this.#identify = like ? like.#identify : testIdentifier(paths);
+    this.baseline = like?.baseline ?? once(() => this.#runBase());
+  }
+
+  /** The same tests and baseline, observed by another. */
+  through(lab: Pick<Lab, 'observe'>): Tester {
+    return new Tester(lab, this.#checks, this.#baseTree, this.#paths, this);
   }
 
   /** Checks run one after another, since they may share the host's ports. */
@@ -63,8 +64,14 @@ export class Tester {
       const isSound =
         options.trustsReplay || replay === undefined || !faresWorse(run, base) || (await this.#runsAlone(base, manner));
       const sound = isSound ? run : await this.#runCheck(base.check, tree, manner);
-      runs.push(await followTitles(base, sound, this.#readBase));
+      runs.push(await followTitles(base, sound, this.#paths.readBase));
     }
+    return suiteOf(runs);
+  }
+
+  async #runBase(): Promise<Suite> {
+    const runs: CheckRun[] = [];
+    for (const check of this.#checks) runs.push(await this.#runCheck(check, this.#baseTree, {}));
     return suiteOf(runs);
   }
 

@@ -1,11 +1,15 @@
 import { once } from '../../base/memo.ts';
 import type { Examination } from '../examination.ts';
+import { hasLateTest } from '../lab/observation.ts';
 import { ownTestsOf } from './own-tests.ts';
 import { isFailed, runOf, suiteOf, testsOf, type CheckRun, type Suite } from './suite.ts';
+import { tryTargets, type TargetsTrial } from './targets-first.ts';
+import type { Tester } from './tester.ts';
 
 /** The candidate's source under the base's tests, and under its own. */
 export interface TwoSides {
   readonly base: Suite;
+  readonly trial: TargetsTrial;
   judged(): Promise<Suite>;
   /** Runs it once more, with the machine to itself. From then on `judged` gives that run. */
   judgedAlone(): Promise<Suite>;
@@ -13,9 +17,11 @@ export interface TwoSides {
   own(): Promise<Suite>;
 }
 
-/** Other work that shares the machine with the whole suite. */
+/** Other work that shares the machine with the tests. */
 export interface Company {
-  begin(exam: Examination, base: Suite, judged: Promise<Suite>): void;
+  /** Starts the whole suite early. False where no core is spare for that. */
+  besideTargets(exam: Examination, base: Suite, runWhole: (tester: Tester) => Promise<Suite>): boolean;
+  besideSuite(exam: Examination, base: Suite, trial: TargetsTrial, judged: Promise<Suite>): void;
   end(): Promise<void>;
 }
 
@@ -26,11 +32,19 @@ export async function twoSides(exam: Examination, company: Company): Promise<Two
 
   // The steps around the runner are judged on the candidate's own side, so they need not run twice.
   const isRunnerEnough = measurement.length > 0 && base.runs.every(({ observation }) => observation.status === 0);
+  const tree = await sides.judged();
+  const like = isRunnerEnough ? base : undefined;
+  const trial = await tryTargets(exam, base, async (files) => {
+    const isShared = company.besideTargets(exam, base, (early) => early.run(tree, { like }));
+    const quick = await tester.run(tree, { files, like: base });
+    if (!isShared || !quick.runs.some(({ observation }) => hasLateTest(observation))) return quick;
+    await company.end();
+    return tester.run(tree, { files, like: base, repeat: 1 });
+  });
   const judge = async (isAlone: boolean): Promise<Suite> => {
-    const tree = await sides.judged();
     if (isAlone) await company.end();
-    const whole = tester.run(tree, { like: isRunnerEnough ? base : undefined, repeat: isAlone ? 1 : undefined });
-    if (!isAlone) company.begin(exam, base, whole);
+    const whole = tester.run(tree, { like, repeat: isAlone ? 1 : undefined });
+    if (!isAlone) company.besideSuite(exam, base, trial, whole);
     return withRows(exam, base, tree, await whole);
   };
   let latest: Promise<Suite> | undefined;
@@ -56,7 +70,7 @@ export async function twoSides(exam: Examination, company: Company): Promise<Two
         if ((await tester.withoutTests(sides.own, run)).observation.status !== 0) return whole();
     return { runs: [...narrow.runs, ...others], tests: suiteOf(narrow.runs, untouched).tests };
   });
-  return { base, judged, judgedAlone: () => (latest = judge(true)), own };
+  return { base, trial, judged, judgedAlone: () => (latest = judge(true)), own };
 }
 
 /** The command failed, and no test did. */
