@@ -2,7 +2,7 @@ import { capture } from '../base/output.ts';
 import { startProcess } from '../base/process.ts';
 import { findProgram } from '../base/programs.ts';
 import { defaultBranchRefs } from '../git/revisions.ts';
-import { readTexts } from '../git/trees.ts';
+import { readTexts } from '../git/blobs.ts';
 import { POLICY_FILE } from '../project/policy.ts';
 import type { Project } from '../project/project.ts';
 import type { Adapter, Address } from './adapter.ts';

@@ -5,7 +5,8 @@ import { lastLines } from '../base/text.ts';
 import { git, gitBytes, gitFailure, gitRecords, treeRecords, tryGit, withEnv, type GitPlace } from './git.ts';
 import { readingsOf } from './patch-readings.ts';
 import type { Repository } from './repository.ts';
-import { MODE, readBlobs, type Entry } from './trees.ts';
+import { readBlobs } from './blobs.ts';
+import { MODE, type Entry } from './trees.ts';
 
 /** One path that differs between two trees. A rename is a removal and an addition. */
 export interface Change {

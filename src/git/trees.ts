@@ -1,5 +1,4 @@
-import { decodeText } from '../base/files.ts';
-import { git, gitBytes, gitRecords, tryGit, type GitPlace } from './git.ts';
+import { git, gitRecords, tryGit, type GitPlace } from './git.ts';
 
 export interface Entry {
   readonly mode: string;
@@ -56,26 +55,6 @@ async function list(place: GitPlace, args: readonly string[]): Promise<PathEntry
   });
 }
 
-/** Reads blobs in one call. Each name is an id or `TREE:PATH`; a missing one gives undefined. */
-export async function readBlobs(place: GitPlace, names: readonly string[]): Promise<(Buffer | undefined)[]> {
-  if (names.length === 0) return [];
-  const output = await gitBytes(place, ['cat-file', '--batch'], `${names.join('\n')}\n`);
-  let offset = 0;
-  return names.map(() => {
-    const headerEnd = output.indexOf('\n', offset);
-    const [, type, size] = /^[\da-f]+ (\w+) (\d+)$/.exec(output.toString('utf8', offset, headerEnd)) ?? [];
-    offset = headerEnd + 1;
-    if (size === undefined) return undefined;
-    const content = output.subarray(offset, offset + Number(size));
-    offset += content.length + 1;
-    return type === 'blob' ? content : undefined;
-  });
-}
-
-export async function readTexts(place: GitPlace, names: readonly string[]): Promise<(string | undefined)[]> {
-  return (await readBlobs(place, names)).map((blob) => blob && decodeText(blob));
-}
-
 /** Whether any file of the tree holds this line of text. It goes by stdin, since it may be a secret. */
 export async function holdsText(place: GitPlace, tree: string, text: string): Promise<boolean> {
   const args = ['grep', '--quiet', '--fixed-strings', '--no-recurse-submodules', '-f', '-', tree];
@@ -108,9 +87,4 @@ export async function editTree(place: GitPlace, tree: string, edits: readonly Ed
 
 export function quote(path: string): string {
   return `"${path.replace(/["\\]/g, String.raw`\$&`).replaceAll('\n', String.raw`\n`)}"`;
-}
-
-export async function blobSizes(place: GitPlace, ids: readonly string[]): Promise<number[]> {
-  if (ids.length === 0) return [];
-  return (await git(place, ['cat-file', '--batch-check=%(objectsize)'], `${ids.join('\n')}\n`)).split('\n').map(Number);
 }

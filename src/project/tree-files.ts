@@ -1,6 +1,7 @@
 import { remember } from '../base/memo.ts';
 import type { Repository } from '../git/repository.ts';
-import { findEntries, isRegularFile, listTree, readTexts, type Entry } from '../git/trees.ts';
+import { readTexts } from '../git/blobs.ts';
+import { findEntries, isRegularFile, listTree, type Entry } from '../git/trees.ts';
 import { parsedOnce } from './parsed.ts';
 
 /** The files of one tree, listed once. */

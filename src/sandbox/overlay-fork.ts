@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { regainAccess, removeFolder } from '../base/files.ts';
+import { removeFolder } from '../base/files.ts';
 import { once } from '../base/memo.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Overlay, Sandbox } from './confinement.ts';
@@ -9,7 +9,7 @@ import type { Attachment, Fork, ForkSpec, Forker } from './fork.ts';
 import { anchorNear, writeLayer } from './layers.ts';
 import { mirrorInto } from './mirror.ts';
 import { snapshotUpper } from './overlay-snapshot.ts';
-import { walk } from './walk.ts';
+import { ensureAccess, walk } from './walk.ts';
 
 /** Forks whose cost is the size of the change: the tree is read-only layers, and writes go to a layer on top. */
 export function overlayForker(repo: Repository, sandbox: Sandbox, baseTree: string): Forker {
@@ -32,7 +32,7 @@ export function overlayForker(repo: Repository, sandbox: Sandbox, baseTree: stri
       mounts: [top, ...attached],
       writtenRoot: top.upper,
       async written() {
-        await regainAccess(top.upper);
+        await ensureAccess(top.upper);
         return [...walk(top.upper, () => true)].filter(({ entry }) => !entry.isDirectory()).map(({ path }) => path);
       },
       snapshot: () => snapshotUpper(repo, sandbox, spec, top),

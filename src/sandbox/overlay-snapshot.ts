@@ -1,16 +1,17 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { regainAccess, removeFolder } from '../base/files.ts';
+import { removeFolder } from '../base/files.ts';
 import { withScratch } from '../base/folders.ts';
 import { capture } from '../base/output.ts';
 import { startProcess } from '../base/process.ts';
 import { addToIndex, folderPlace, listIndex, stageAll } from '../git/folders.ts';
 import type { Repository } from '../git/repository.ts';
-import { MODE, editTree, isRegularFile, listFolders, readBlobs, type PathEntry } from '../git/trees.ts';
+import { readBlobs } from '../git/blobs.ts';
+import { MODE, editTree, isRegularFile, listFolders, type PathEntry } from '../git/trees.ts';
 import type { Overlay, Sandbox } from './confinement.ts';
 import { sandboxError } from './errors.ts';
 import { unwantedIn, type ForkSpec } from './fork.ts';
-import { isGitName, walk } from './walk.ts';
+import { ensureAccess, isGitName, walk } from './walk.ts';
 
 const RULE_FILES = ['.gitignore', '.gitattributes'];
 
@@ -22,7 +23,7 @@ export async function snapshotUpper(
   overlay: Overlay,
 ): Promise<string> {
   const { upper } = overlay;
-  await regainAccess(upper);
+  await ensureAccess(upper);
   const found = [...walk(upper, ({ entry }) => !isGitName(entry.name))];
   const repositories = found.filter(({ entry }) => isGitName(entry.name));
   await Promise.all(repositories.map(({ path }) => removeFolder(join(upper, path))));

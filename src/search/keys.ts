@@ -1,7 +1,8 @@
 import { MIB } from '../base/files.ts';
 import { diffTrees } from '../git/diffs.ts';
 import type { Repository } from '../git/repository.ts';
-import { blobSizes, editTree, holdsText, isRegularFile, readBlobs, writeFileEntry, type Edit } from '../git/trees.ts';
+import { blobSizes, readBlobs } from '../git/blobs.ts';
+import { editTree, holdsText, isRegularFile, writeFileEntry, type Edit } from '../git/trees.ts';
 
 const MAX_SEARCHED_BYTES = 4 * MIB;
 

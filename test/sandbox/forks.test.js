@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readTexts } from '../../src/git/trees.ts';
+import { readTexts } from '../../src/git/blobs.ts';
 import { makeRepo, writeFiles } from '../support/repos.js';
 import { openWorkspace } from '../support/workspaces.js';
 

@@ -1,6 +1,7 @@
 import { mergeTexts } from '../../git/diffs.ts';
 import type { Repository } from '../../git/repository.ts';
-import { findEntries, readTexts, writeFileEntry, type Edit, type Entry, type PathEntry } from '../../git/trees.ts';
+import { readTexts } from '../../git/blobs.ts';
+import { findEntries, writeFileEntry, type Edit, type Entry, type PathEntry } from '../../git/trees.ts';
 import { projectError } from '../../project/errors.ts';
 
 /** A tracked file that holds both visible and held-out targets. Agents get it with the held-out tests cut out. */

@@ -1,5 +1,5 @@
 import { counted } from '../../base/text.ts';
-import { readTexts } from '../../git/trees.ts';
+import { readTexts } from '../../git/blobs.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
 import { finding } from '../rules.ts';

@@ -8,7 +8,7 @@ import { programsIn } from '../../sandbox/toolchains.ts';
 import type { Command, Workspace } from '../../sandbox/workspace.ts';
 import { readMetric, withStatuses, withoutStatuses, type Reading } from '../metrics/reading.ts';
 import { instrument, type Instrumentation, type Instrumented } from '../runners/instrument.ts';
-import { selectsClasses } from '../runners/jvm.ts';
+import { forShortRun, selectsClasses } from '../runners/jvm.ts';
 import { replayIn, replayScript } from '../runners/replay.ts';
 import { collectReport, type RawReport } from '../runners/report.ts';
 import { roleByPath } from '../roles.ts';
@@ -76,7 +76,7 @@ export async function observeIn(
     ...hooked,
     argv: ['bash', ...(metric ? [] : ['-o', 'pipefail']), '-c', withLocalTools(hooked.script)],
     cwd: check.cwd,
-    env: { CI: 'true', ...hooked.env },
+    env: { CI: 'true', ...(check.kind === 'build' && forShortRun(workspace)), ...hooked.env },
     programs: programsIn(check.run),
     network: check.network,
     onBlocked: (host) => blockedHosts.add(host),

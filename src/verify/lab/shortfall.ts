@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { ifPresent } from '../../base/files.ts';
 import type { Change } from '../../git/diffs.ts';
-import { readTexts } from '../../git/trees.ts';
+import { readTexts } from '../../git/blobs.ts';
 import type { Project } from '../../project/project.ts';
 import { parsePackageJson, requiredPackages } from '../../project/stacks/package-json.ts';
 

@@ -1,7 +1,8 @@
 import { MIB, decodeText } from '../../base/files.ts';
 import type { Change } from '../../git/diffs.ts';
 import type { GitPlace } from '../../git/git.ts';
-import { blobSizes, isRegularFile, readBlobs, type Entry } from '../../git/trees.ts';
+import { blobSizes, readBlobs } from '../../git/blobs.ts';
+import { isRegularFile, type Entry } from '../../git/trees.ts';
 import { isManifest } from '../../project/stacks/index.ts';
 import { languageOf } from '../syntax/parse.ts';
 

@@ -31,5 +31,10 @@ export async function selectClasses(workspace: Workspace, { only, skip }: Select
   // Before version 3, Surefire leaves out a class's nested tests unless a pattern matches them too.
   const classes = names.map((name) => `${name}*`);
   const surefire = `-Dtest=${classes.join()} -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false`;
-  return { MAVEN_OPTS: `${workspace.environment({})['MAVEN_OPTS'] ?? ''} ${surefire}` };
+  return forShortRun(workspace, surefire);
+}
+
+/** Half of a short Maven run goes to optimising Maven's own code. Tests have a JVM of their own, which this leaves alone. */
+export function forShortRun(workspace: Workspace, properties = ''): Env {
+  return { MAVEN_OPTS: `-XX:TieredStopAtLevel=1 ${workspace.environment({})['MAVEN_OPTS'] ?? ''} ${properties}` };
 }
