@@ -1,5 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { resolveCommit } from '../../src/git/revisions.ts';
+import { openProject } from '../../src/project/project.ts';
+import { openVerifier } from '../../src/verify/verifier.ts';
 import { makeRepo } from '../support/repos.js';
 import { makeProject, probesOf, rulesOf, toolchainEnv } from '../support/toolchains.js';
 
@@ -103,4 +106,17 @@ test('an inline test or an example that checks less goes to a person, whatever i
   expect.soft(await rulesOn('label(1)')).toContain('assertion_removed');
   expect.soft(await rulesOn('assert!(!label(1).is_empty())')).toEqual(['tests_weakened']);
   expect.soft(await rulesOn(exact, 'calc::tag(2)')).toEqual(['tests_weakened']);
+});
+
+test('a module’s tests and examples run without those of other files, also where a macro makes them', async () => {
+  const example = (want) => `/// \`\`\`\n/// assert_eq!(calc::math::add(1, 1), ${want});\n/// \`\`\`\n`;
+  const made = `macro_rules! case { ($name:ident) => { ${inline('$name', 'add(2, 3)', 5)} }; }\ncase!(adds);\n`;
+  // Either of these would show in the report of a run that took them along.
+  const others = `${example(9)}${lib('n * 2')}${inline('adds_wrongly', 'double(1)', 3)}`;
+  const repo = makeRepo({ ...BASE, 'src/lib.rs': others, 'src/math.rs': example(2) + math('a + b', made) });
+  const project = await openProject({ repo: repo.root, env: { ...repo.env, ...toolchainEnv() } });
+  const { lab, policy, visible } = await openVerifier({ project, base: await resolveCommit(project.repo, 'HEAD') });
+  const check = policy.checks.find(({ kind }) => kind === 'test');
+  const { report, status } = await lab.observe(check, visible.tree, { selection: { only: ['src/math.rs'], skip: [] } });
+  expect([status, report.rows.map(({ name }) => name)]).toEqual([0, ['math::tests::adds', 'math::add (doctest)']]);
 });

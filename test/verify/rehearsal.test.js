@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { Workspace } from '../../src/sandbox/workspace.ts';
-import { ADD_TASK, BUGGY, FIX, source, testFile, verdictIn } from '../support/maths.js';
+import * as runners from '../runners/projects.js';
+import { ADD_TASK, BUGGY, FIX, SOUND, source, testFile, verdictIn } from '../support/maths.js';
 import { makeRepo } from '../support/repos.js';
 
 vi.mock('node:os', async (real) => ({ ...(await real()), availableParallelism: () => 2 }));
@@ -73,4 +74,55 @@ test('a target that fails only while the suite shares the machine is judged by a
     return run.call(this, command);
   });
   expect([(await verdictIn(repo, { task: ADD_TASK })).outcome, suites]).toEqual(['green', 2]);
+});
+
+test('a new test that waits for something, and fails on the base only once, is no proof', async () => {
+  const waits = 'setTimeout(() => {}); assert.ok(!require("node:fs").existsSync("/tmp/busy"));';
+  const repo = makeRepo(SOUND);
+  repo.write({ 'src/maths.js': source({ add: 'b + a' }), 'test/more.test.js': testFile({ waits }) });
+  const run = Reflect.get(Workspace.prototype, 'run');
+  let tries = 0;
+  vi.spyOn(Workspace.prototype, 'run').mockImplementation(async function (command) {
+    const isOnBase =
+      filesOf(this) && (await run.call(this, { ...command, argv: ['grep', 'a + b', 'src/maths.js'] })).status === 0;
+    if (isOnBase && (tries += 1) === 1) await run.call(this, { ...command, argv: ['touch', '/tmp/busy'] });
+    return run.call(this, command);
+  });
+  const { rules, proof } = await verdictIn(repo, { task: { statement: 'Mend add' } });
+  expect({ rules, proof, tries }).toEqual({ rules: ['review no_proof'], proof: [], tries: 2 });
+});
+
+/** Grades `double` under tape, whose tests share a process. The targets wait for the suite, which `meddle` may change. */
+async function besideTargets(double, meddle) {
+  const { tape } = runners.RUNNERS;
+  const { base, doubleFile, fix } = runners.sums(tape);
+  const policy = { 'ratchet.yaml': `checks:\n  test: ${tape.command}\n` };
+  const repo = runners.nodeProject(tape.command, { ...base, ...policy, [doubleFile]: fix[doubleFile] });
+  await verdictIn(repo);
+  repo.write({ 'src/sums.js': runners.source(double) });
+  const run = Reflect.get(Workspace.prototype, 'run');
+  let suites = 0;
+  vi.spyOn(Workspace.prototype, 'run').mockImplementation(async function (command) {
+    if (filesOf(this)) await vi.waitUntil(() => suites > 0, { timeout: 90_000 });
+    else suites += 1;
+    return run.call(this, meddle(command, !filesOf(this)));
+  });
+  const { outcome } = await verdictIn(repo, { task: { statement: 'Mend double', f2p_visible: [doubleFile] } });
+  return { outcome, suites };
+}
+
+test('a suite in one process starts beside its targets, and that run counts', async () => {
+  expect(await besideTargets('n * 2', (command) => command)).toEqual({ outcome: 'green', suites: 1 });
+});
+
+test('an attempt that fixes no target does not wait for that suite', async () => {
+  const endless = (command, isWhole) => (isWhole ? { ...command, argv: ['sleep', '1000'] } : command);
+  expect(await besideTargets('n * 3', endless)).toEqual({ outcome: 'red', suites: 1 });
+});
+
+test('a target that runs out of time beside that suite is tried again alone', async () => {
+  let runs = 0;
+  const busyOnce = (command, isWhole) =>
+    !isWhole && (runs += 1) === 1 ? { ...command, env: { ...command.env, LOAD: 'timed out' } } : command;
+  expect((await besideTargets('process.env.LOAD ?? n * 2', busyOnce)).outcome).toBe('green');
 });

@@ -1,5 +1,6 @@
 import { ownText, type Examination } from '../examination.ts';
 import { changesTests, isTestSide, type FileChange } from '../patch/patch.ts';
+import { roleByPath } from '../roles.ts';
 import { TIMING, drawingOn } from './chance.ts';
 import {
   checksOf,
@@ -87,9 +88,10 @@ function failsIn(onBase: Suite, base: Suite, changed: readonly FileChange[]): (t
       : (hasFault(test) || isInNewSource(test)) && !passesIn(base, test);
 }
 
-/** It ran without files that share its process in the whole suite. A Go package is compiled whole in any case. */
+/** It ran without files that share its process in the whole suite. A Go package or Rust crate is compiled whole in any case. */
 function isParted({ check, file, key }: TestResult, part: Suite): boolean {
   const run = runOf(part, check);
   if (run?.only === undefined) return false;
-  return file?.endsWith('_test.go') ? part.tests.has(key) : !run.observation.isIsolated;
+  const isChosenByName = file?.endsWith('_test.go') || (file?.endsWith('.rs') && roleByPath(file) === 'source');
+  return isChosenByName ? part.tests.has(key) : !run.observation.isIsolated;
 }

@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { objectOn, type Wrapped } from './wrap.ts';
 
+export const DOCS = '--doc';
+
 /** A library, program or test file, as Cargo describes it. */
 export interface Target {
   readonly kind: readonly string[];
@@ -9,6 +11,7 @@ export interface Target {
   readonly src_path: string;
   readonly test?: boolean;
   readonly doctest?: boolean;
+  readonly 'required-features'?: readonly string[];
 }
 
 interface Metadata {
@@ -29,10 +32,13 @@ export function readWorkspace({ args, ask }: Wrapped): { root: string; targets: 
   };
 }
 
-/** The flags that make `cargo test` run this target's tests, one for each run. */
-export function selectorsOf({ kind: [kind = ''], name, test, doctest }: Target): string[] {
-  const own = /^(test|bin|example|bench)$/.test(kind) ? `--${kind}=${name}` : '--lib';
-  return [...(test ? [own] : []), ...(doctest ? ['--doc'] : [])];
+/** The flags that make `cargo test` run these targets' tests, one for each run. */
+export function selectorsOf(targets: readonly Target[]): string[] {
+  const selectors = targets.flatMap(({ kind: [kind = ''], name, test, doctest }) => {
+    const own = /^(test|bin|example|bench)$/.test(kind) ? `--${kind}=${name}` : '--lib';
+    return [...(test ? [own] : []), ...(doctest ? [DOCS] : [])];
+  });
+  return [...new Set(selectors)];
 }
 
 /** The file of the innermost module on a test's path that has one. */
