@@ -13,15 +13,18 @@ interface Room {
 const RESERVE: Room = { bytes: 1024 * MIB, files: 100_000 };
 
 /**
- * Tells whether the disk of `folder` is about to run out. One that is short of room already may lose half of what it
- * has now, so that small commands still work on it. A disk that reports nothing never runs out.
+ * Tells whether the disk of `folder` is about to run out. One that is short of room already may lose half of the
+ * most that it has had, so that small commands still work on it. A disk that reports nothing never runs out.
  */
 export function watchRoom(folder: string): () => boolean {
-  const before = roomIn(folder);
+  const most = { bytes: 0, files: 0, ...roomIn(folder) };
   return () => {
     const now = roomIn(folder);
-    if (!before || !now) return false;
-    return (['bytes', 'files'] as const).some((unit) => now[unit] < Math.min(RESERVE[unit], before[unit] / 2));
+    if (!now) return false;
+    return (['bytes', 'files'] as const).some((unit) => {
+      most[unit] = Math.max(most[unit], now[unit]);
+      return now[unit] < Math.min(RESERVE[unit], most[unit] / 2);
+    });
   };
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findProgram } from '../../src/base/programs.ts';
 import { ratchet } from '../support/cli.js';
+import { eventsOf, stoppedAt, verdictOf, writeJournal } from '../support/journals.js';
 import { BUGGY, SOUND, source } from '../support/maths.js';
 import { makeRepo } from '../support/repos.js';
 
@@ -111,4 +112,16 @@ test('without a sandbox only the demo goes on, says so, and reaches the gate', a
   expect(json.scenes[3].verdict.findings.map(({ rule }) => rule)).toEqual(['canary_passed']);
   expect((await ratchet(repo, ['approve', '--repo', '../demo', '--json'], { env })).json.landed).toBe(json.run.commit);
   expect((await ratchet(repo, ['demo', '--dir', '../demo'], { env })).stderr).toContain('is not an empty folder');
+});
+
+test('a run that was decided is not said to wait at the gate', async () => {
+  const repo = makeRepo(SOUND);
+  const events = [...eventsOf(repo.base, [verdictOf()]), stoppedAt(1, repo.base, verdictOf())];
+  const resumed = async (...more) => {
+    writeJournal(repo, '20260101-000000-aaaa', [...events, ...more]);
+    return (await ratchet(repo, ['resume'])).stdout;
+  };
+  expect(await resumed()).toContain('waits at the gate');
+  const decided = await resumed({ type: 'decided', decision: { decision: 'rejected', by: 'Test', reason: 'No' } });
+  expect(decided).toMatch(/It was rejected by Test\.\n$/);
 });

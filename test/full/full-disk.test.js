@@ -74,12 +74,14 @@ test('a check that fails for want of room is no verdict, and is not remembered a
   expect((await ratchet(made, [...args, '--json'])).json.outcome).toBe('green');
 });
 
-/** Takes most of the small disk and waits, so that only Ratchet can end it. */
-const hogging = (file) => `head -c 20000000 /dev/urandom > ${file}; sleep 1000`;
+/** Takes all but the last 3 MB of the small disk, again and again, so that only Ratchet can end it. */
+const hogging = (file) =>
+  `while sleep 0.05; do [ $(df --output=avail /tmp | tail -1) -lt 3000 ] || head -c 1M /dev/urandom >> ${file}; done`;
 
 test('a confined check that is filling the disk is stopped, and gets no verdict', async () => {
   const made = repoWithFlow({}, COUNTING_PROJECT);
-  const check = `[ "$(df --output=size . | tail -1)" -gt 40000 ] || { ${hogging('/tmp/filler')}; }; node --test`;
+  const isSmall = '[ $(df --output=size /tmp | tail -1) -lt 40000 ]';
+  const check = `if ${isSmall} && grep -q 3 src/value.js; then ${hogging('/tmp/filler')}; fi; node --test`;
   made.commit({ 'ratchet.yaml': JSON.stringify({ checks: { test: check } }) });
   made.write({ 'src/value.js': 'export const value = 3;\n' });
   const args = ['verify', '--base', 'HEAD', '--task', 'task.yaml'];

@@ -90,6 +90,29 @@ export function forEditors(schema) {
   return widened.required ? widened : { ...widened, type: ['object', 'null'] };
 }
 
+/** Writes each large part that comes up more than once a single time. */
+export function withDefinitions(schema) {
+  const isLarge = (value) => (value?.anyOf ?? value?.properties) && JSON.stringify(value).length > 100;
+  const [seen, repeated, names, definitions] = [new Set(), new Set(), new Map(), {}];
+  JSON.stringify(schema, (_key, value) => {
+    if (isLarge(value)) (seen.has(JSON.stringify(value)) ? repeated : seen).add(JSON.stringify(value));
+    return repeated.has(JSON.stringify(value)) ? null : value;
+  });
+  const shared = (part) =>
+    JSON.parse(
+      JSON.stringify(part, (key, value) => {
+        const text = JSON.stringify(value);
+        if (value === part || !repeated.has(text)) return value;
+        if (!names.has(text)) {
+          names.set(text, `${/^\d/.test(key) ? 'form' : key}-${names.size + 1}`);
+          definitions[names.get(text)] = shared(value);
+        }
+        return { $ref: `#/definitions/${names.get(text)}` };
+      }),
+    );
+  return { ...shared(schema), definitions };
+}
+
 function shapeOf(schema) {
   const { anyOf, type, items, properties, additionalProperties } = schema;
   if (anyOf)

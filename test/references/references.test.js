@@ -13,7 +13,7 @@ import { flowSchema } from '../../src/flows/schema.ts';
 import { sourcesSchema } from '../../src/oracle/sources/file.ts';
 import { policySchema, taskSchema } from '../../src/project/schemas.ts';
 import { parseYaml } from '../../src/project/yaml.ts';
-import { commandReference, forEditors, jsonSchemaOf, keyReference } from './generate.js';
+import { commandReference, forEditors, jsonSchemaOf, keyReference, withDefinitions } from './generate.js';
 import { CHECK, POLICY, TASK } from './meanings.js';
 
 const FORMATS = {
@@ -29,12 +29,12 @@ const schemas = Object.fromEntries(Object.entries(FORMATS).map(([name, format]) 
 
 function publishedForm(name) {
   const schema = forEditors(schemas[name]);
-  if (name !== 'script') return schema;
+  if (name !== 'script') return withDefinitions(schema);
   // A script may also be the bare list.
   const { title, $schema, ...keys } = schema;
   const [step, list] = keys.properties.attempts.anyOf;
   const attempts = { ...list, items: { anyOf: [...step.anyOf, { type: 'null' }] } };
-  return { title, $schema, anyOf: [{ ...keys, properties: { attempts } }, { $ref: '#/anyOf/0/properties/attempts' }] };
+  return withDefinitions({ title, $schema, anyOf: [{ ...keys, properties: { attempts } }, attempts] });
 }
 
 const PAGES = [

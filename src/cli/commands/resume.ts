@@ -1,6 +1,8 @@
 import { resumeCampaign } from '../../campaigns/improve.ts';
 import { resumeGraph } from '../../flows/graph/graph.ts';
+import { openProject } from '../../project/project.ts';
 import { resume } from '../../search/run.ts';
+import { findRun } from '../../search/store.ts';
 import type { Context } from '../context.ts';
 import { reportCampaign, showCampaign } from '../render/campaign.ts';
 import { reportGraph, showGraphProgress } from '../render/graph.ts';
@@ -12,8 +14,7 @@ export default async function resumeCommand(context: Context, _flags: unknown, r
   if (campaign) return reportCampaign(context, campaign);
   const graph = await withStatus((status) => resumeGraph({ ...context, run, onProgress: showGraphProgress(status) }));
   if (graph) return reportGraph(context, graph);
-  return reportRun(
-    context,
-    await withStatus((status) => resume({ ...context, run, onProgress: showProgress(status) })),
-  );
+  const result = await withStatus((status) => resume({ ...context, run, onProgress: showProgress(status) }));
+  const { decision } = await findRun((await openProject(context)).repo, result.run);
+  return reportRun(context, result, decision);
 }

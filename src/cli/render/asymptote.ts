@@ -25,6 +25,7 @@ function cellsOf({ attempt, reached, score, scoreError, greenRate, greenInterval
     if (place === placeOf(greenRate)) return paint('green', '●');
     return place >= placeOf(low) && place <= placeOf(high) ? '─' : paint('dim', '·');
   });
-  const scored = `${score.toFixed(2)}${scoreError === null ? '' : ` ±${scoreError.toFixed(2)}`}`;
+  const within = (by: number): string => Math.min(1, Math.max(0, score + by)).toFixed(2);
+  const scored = scoreError === null ? within(0) : `${within(0)} (${within(-scoreError)}–${within(scoreError)})`;
   return [`${attempt}`, `${reached}`, scored, percent(greenRate), `${percent(low)}–${percent(high)}`, bar.join('')];
 }

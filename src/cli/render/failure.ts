@@ -29,6 +29,10 @@ export function failure(thrown: unknown, json: boolean, wasInterrupted: boolean)
   if (json) report({ json }, { error: { code, message, hint } }, String);
   if (wasInterrupted) return EXIT.interrupted;
   if (isOutage(error)) return EXIT_BY_OUTCOME.unknown;
+  return exitOnError(code);
+}
+
+export function exitOnError(code: string): number {
   return REFUSALS.test(code) ? EXIT.failed : EXIT.usage;
 }
 

@@ -1,13 +1,13 @@
-import { counted, firstLine } from '../../base/text.ts';
+import { counted, firstLine, plainText } from '../../base/text.ts';
 import { agentSays, describeReview, describeStop, nodeCells } from '../../display/runs.ts';
 import type { OnProgress } from '../../search/progress.ts';
 import type { RunResult } from '../../search/run.ts';
-import type { Attempt } from '../../search/state.ts';
+import type { Attempt, Decision } from '../../search/state.ts';
 import { guideOf, nodeOf } from '../../search/tree.ts';
 import { passes } from '../../verify/verdict.ts';
-import { EXIT, EXIT_BY_OUTCOME, type Context } from '../context.ts';
+import { EXIT_BY_OUTCOME, type Context } from '../context.ts';
 import { report } from '../report.ts';
-import { printError } from './failure.ts';
+import { exitOnError, printError } from './failure.ts';
 import { gateCommands } from './gate.ts';
 import type { StatusLine } from './status-line.ts';
 import { describeUsage, duration } from './style.ts';
@@ -70,7 +70,7 @@ function attemptLine(attempt: Attempt, isBest: boolean, status: Pick<StatusLine,
   );
 }
 
-function renderRun(result: RunResult): string {
+function renderRun(result: RunResult, decision: Decision | undefined): string {
   const { run, outcome, commit, attempts, stopped, message, verdict, review, spend, findings } = result;
   const cost = [counted(attempts, 'attempt'), duration(spend.ms), describeUsage(spend)].filter(Boolean).join(' · ');
   return [
@@ -79,16 +79,18 @@ function renderRun(result: RunResult): string {
     ...findings.map((text) => agentSays('The agent noticed, and left', text)),
     describeStop({ reason: stopped, message }),
     `Run ${run}: ${cost}.`,
-    commit &&
-      `${passes(outcome) ? 'Commit' : 'The best candidate,'} ${commit.slice(0, 12)} waits at the gate:${gateCommands(outcome)}`,
+    decision
+      ? `It was ${decision.decision} by ${plainText(decision.by)}.`
+      : commit &&
+        `${passes(outcome) ? 'Commit' : 'The best candidate'} ${commit.slice(0, 12)} waits at the gate:${gateCommands(outcome)}`,
   ]
     .filter(Boolean)
     .join('\n\n');
 }
 
-export function reportRun(context: Context, result: RunResult): number {
+export function reportRun(context: Context, result: RunResult, decision?: Decision): number {
   const { problem, message, outcome } = result;
-  if (!problem || context.json) report(context, result, () => renderRun(result));
+  if (!problem || context.json) report(context, result, () => renderRun(result, decision));
   if (problem) printError({ ...problem, message });
-  return problem ? EXIT.usage : EXIT_BY_OUTCOME[outcome];
+  return problem ? exitOnError(problem.code) : EXIT_BY_OUTCOME[outcome];
 }
