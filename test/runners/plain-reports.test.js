@@ -72,3 +72,38 @@ test('a known failure does not excuse a report that is cut off on both sides', a
     reasons: expect.stringMatching(/^no_report[^\n]*$/),
   });
 });
+
+test('node-tap’s rows are its tests, at the line of the assertion that fails', () => {
+  const text = `TAP version 14
+1..1
+# Subtest: test/sums.js
+    ok 1 - loads
+    # Subtest: sums
+        # Subtest: doubles
+            ok 1 - should be equal
+            not ok 2 - should be equal
+              ---
+              diff: -8 +12
+              at: { fileName: test/sums.js, lineNumber: 4 }
+              ...
+            1..2
+        not ok 1 - doubles # time=1ms
+        ok 2 - halves # SKIP
+        # Subtest: adds
+            ok 1 - should be equal
+            1..1
+        ok 3 - adds # time=0ms
+        1..3
+    not ok 2 - sums # time=3ms
+    1..2
+not ok 1 - test/sums.js # time=9ms
+`;
+  const row = (name, status, more) => ({ file: 'test/sums.js', name, status, ...more });
+  expect(parseTap(text).rows).toMatchObject([
+    row('loads', 'passed'),
+    row('sums > doubles', 'failed', { line: 4, message: 'diff: -8 +12' }),
+    row('sums > halves', 'skipped'),
+    row('sums > adds', 'passed'),
+    row('sums', 'failed'),
+  ]);
+});
