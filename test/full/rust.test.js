@@ -58,6 +58,20 @@ test('a Rust project is graded with no configuration, inline tests included', as
   expect.soft(feature).toMatchObject({ outcome: 'green', proof: [ADD, 'src/math.rs::math::tests::halves'] });
 });
 
+test('tests that a macro makes beside the code can be added to, and the base’s still judge', async () => {
+  const macro =
+    'macro_rules! case { ($name:ident, $got:expr, $want:expr) => { #[test] fn $name() { assert_eq!($got, $want); } }; }';
+  const source = (double, ...cases) =>
+    [`pub fn double(n: i32) -> i32 { ${double} }`, macro, ...cases.map((each) => `case!(${each});`), ''].join('\n');
+  const { verify } = makeProject({
+    'Cargo.toml': BASE['Cargo.toml'],
+    'src/lib.rs': source('n + 2', 'two, double(2), 4'),
+  });
+  const added = await verify({ 'src/lib.rs': source('n * 2', 'two, double(2), 4', 'five, double(5), 10') });
+  expect.soft(added).toMatchObject({ outcome: 'green', proof: ['src/lib.rs::five'] });
+  expect(rulesOf(await verify({ 'src/lib.rs': source('n', 'two, double(2), 2') }))).toContain('test_changed');
+});
+
 test('a test file that does not compile hides no other test, and an example is a test', async () => {
   const example = (want) => `/// \`\`\`\n/// assert_eq!(calc::triple(2), ${want});\n/// \`\`\`\n`;
   const source = (triple, want = 6) => `${example(want)}pub fn triple(n: i32) -> i32 {\n    ${triple}\n}\n`;

@@ -3,6 +3,8 @@ import { readInlineTests, withTestsOf } from '../../src/verify/patch/inline-test
 
 const tests = (name) => `#[cfg(test)]\nmod tests { #[test] fn ${name}() {} }`;
 const example = (code) => `/// \`\`\`\n/// ${code}\n/// \`\`\`\n`;
+const MACRO = 'macro_rules! cases { ($($n:ident: $v:expr),*) => { $( #[test] fn $n() { assert!($v) } )* } }';
+const MIXED = 'macro_rules! number { ($t:ty) => { impl A for $t {} #[test] fn a() {} } }';
 const words = (text) => text.split(/\s+/).join(' ').trim();
 
 test.each([
@@ -23,6 +25,20 @@ test.each([
     `#[cfg(test)] use a::b;\n${tests('y')}`,
     `#[cfg(test)] use a::b;\n${tests('y')}`,
   ],
+  ['restores the cases of a macro', `${MACRO} cases!(a: 1);`, `${MACRO} cases!(a: 2);`, `${MACRO} cases!(a: 2);`],
+  [
+    'drops an added macro with its uses',
+    `fn a() {} ${MACRO} cases!(a: 1); mod m { cases!(b: 1); }`,
+    '',
+    'fn a() {} mod m { }',
+  ],
+  [
+    'restores tests within a macro',
+    'p! { #[test] fn a() { 1 } }',
+    'p! { #[test] fn a() { 2 } }',
+    'p! { #[test] fn a() { 2 } }',
+  ],
+  ['leaves a macro that also makes code', `${MIXED} number!(u8);`, `${MIXED} number!(i8);`, `${MIXED} number!(u8);`],
   ['restores after a last comment', 'fn a() {} // end', tests('y'), `fn a() {} // end\n${tests('y')}`],
   [
     'restores an example',

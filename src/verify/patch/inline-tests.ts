@@ -82,7 +82,7 @@ function layoutOf(root: Node, text: string): Layout {
   return {
     parts: [
       ...[...tests].map((item) =>
-        part(pathOf(item), `end ${pathOf(item.parent)}`, (preamble(item)[0] ?? item).startIndex, item.endIndex),
+        part(pathOf(item), `end ${pathOf(item.parent)}`, (preamble(item)[0] ?? item).startIndex, endOf(item)),
       ),
       ...example('top', header),
       ...items.flatMap((item) => example(`before ${pathOf(item)}`, documentation(item))),
@@ -97,6 +97,12 @@ function layoutOf(root: Node, text: string): Layout {
       }),
     ]),
   };
+}
+
+/** Within a module, the grammar parts the use of a macro from its semicolon. */
+function endOf(item: Node): number {
+  const next = item.nextNamedSibling;
+  return (next?.type === 'empty_statement' ? next : item).endIndex;
 }
 
 /** An item's attributes and documentation, which would otherwise fall to the next item. */
@@ -121,6 +127,6 @@ function pathOf(node: Node | null): string {
   const nameOf = (item: Node): string =>
     item.type === 'impl_item'
       ? `${field(item, 'trait')?.text} ${field(item, 'type')?.text}`
-      : (field(item, 'name')?.text ?? '');
+      : (field(item, 'name')?.text ?? /^\w+!/.exec(item.text)?.[0] ?? '');
   return named.map((item) => `${item.type} ${nameOf(item)}`).join('/');
 }

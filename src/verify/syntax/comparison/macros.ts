@@ -1,7 +1,7 @@
 // Rust macros that make tests. The grammar sees only their tokens.
 import { capturedUses } from '../bindings.ts';
-import { TEST_ATTRIBUTE } from '../dialects/rust.ts';
-import { callOf, enclosingFunction, field, find, isComment } from '../nodes.ts';
+import { TEST_ATTRIBUTE, entriesOf } from '../dialects/rust.ts';
+import { callOf, enclosingFunction, field, find } from '../nodes.ts';
 import type { Node, Parsed } from '../parse.ts';
 import type { Versions } from './change.ts';
 
@@ -40,17 +40,6 @@ export function addsMacroCases(versions: Versions, old: Node, now: Node): boolea
   if (!areCases || [...known].some((entry) => !kept.has(entry))) return false;
   const tokens = added.flatMap((entry) => entry.map(({ text }) => text)).join(' ');
   return onlyAddsTests(versions, now.parent, tokens);
-}
-
-/** An entry ends at a comma or semicolon, or with its body. */
-function entriesOf(tree: Node): Node[][] {
-  const entries: Node[][] = [[]];
-  for (const token of tree.children.slice(1, -1).filter((child) => !isComment(child))) {
-    const isSeparator = token.type === ',' || token.type === ';';
-    if (!isSeparator) entries.at(-1)?.push(token);
-    if (isSeparator || token.text.startsWith('{')) entries.push([]);
-  }
-  return entries.filter((entry) => entry.length > 0);
 }
 
 const spelling = (entry: readonly Node[]): string => entry.map(({ text }) => text).join(' ');
