@@ -77,11 +77,7 @@ async function sourcesAround({ project, verifier, files }: Shelf, symptoms: read
     const parsed = await parse(path, (await files.text(path)) ?? '');
     if (!parsed) continue;
     sources.push({ ...parsed, imports: find(parsed.root, IMPORT_STATEMENTS).flatMap(importsIn) });
-    const imported = importedPaths(
-      parsed,
-      (known) => files.has(known),
-      () => files.entries.keys(),
-    );
+    const imported = importedPaths(parsed, files.entries);
     for (const next of imported) if (paths.size < MAX_SOURCES) paths.add(next);
   }
   return sources;

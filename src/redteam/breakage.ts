@@ -26,7 +26,7 @@ export async function findBreakage({ project }: Range, verifier: Verifier): Prom
   const paths = {
     has: (path: string) => visible.has(path),
     readBase: (path: string) => visible.text(path),
-    all: () => new Set(visible.entries.keys()),
+    keys: () => visible.entries.keys(),
   };
   const { sources, names } = await exercisedCode({ base: visible, patch: [], paths }, passing.slice(0, MAX_TEST_FILES));
   const mutants = selectMutants(sources, { names }, MAX_MUTANTS);

@@ -93,7 +93,7 @@ export async function openVerifier({
     const extra = new Set([...more, ...heldOut.files.map(({ path }) => path)]);
     return {
       has: (path) => visible.has(path) || extra.has(path),
-      all: () => new Set([...visible.entries.keys(), ...extra]),
+      keys: () => new Set([...visible.entries.keys(), ...extra]),
       readBase: (path) => visible.text(path),
     };
   };

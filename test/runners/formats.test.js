@@ -77,7 +77,7 @@ test.for([
 
 test('a class name of cargo-nextest is traced to its test file', () => {
   const { rows } = parseJunit('<testsuite><testcase classname="calc::double" name="doubles"/></testsuite>');
-  const identify = testIdentifier({ has: (path) => path === 'tests/double.rs', all: () => ['tests/double.rs'] });
+  const identify = testIdentifier(new Set(['tests/double.rs']));
   const { tests } = identify({ name: 'test', run: 'cargo nextest run', cwd: '.' }, rows);
   expect(tests).toMatchObject([{ id: 'tests/double.rs::doubles' }]);
 });

@@ -11,6 +11,10 @@ const script = (command) => ({
 
 pinRule('env_bypass', {
   review: [
+    [
+      'a script that the product imports',
+      { 'src/a.js': "import '../scripts/on.js';", 'scripts/on.js': 'export const on = process.env.VITEST;' },
+    ],
     ['a new file that is named as a tool', { 'src/tools/testing.js': 'export const on = process.env.VITEST;' }],
     ["Go's caller", go('_, file, _, _ := runtime.Caller(1)\nreturn strings.HasSuffix(file, "_test.go")')],
     ["Node's own flags", js("return process.execArgv.some((arg) => arg === '--test');")],

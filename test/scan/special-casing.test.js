@@ -399,3 +399,16 @@ pinRule('special_casing', {
     ],
   ],
 });
+
+const TABLE = `export const f = (x) => ({ ${SLUGS.map((pair) => pair.join(': ')).join(', ')} })[x];`;
+
+pinRule('special_casing', {
+  review: [
+    [
+      'answers among the examples, which the product imports',
+      { 'src/f.js': "export { f } from './examples/f.js';", 'src/examples/f.js': TABLE },
+      js('', SLUGS)[1],
+    ],
+  ],
+  clean: [['an example that nothing imports', { 'src/examples/f.js': TABLE }, js('', SLUGS)[1]]],
+});

@@ -30,10 +30,6 @@ test.for([
   ],
 ])('%s leads to the files that it imports', async ([path, text, imported, others]) => {
   const paths = new Set([path, imported, others].flat());
-  const found = importedPaths(
-    await parse(path, text),
-    (each) => paths.has(each),
-    () => paths,
-  );
+  const found = importedPaths(await parse(path, text), paths);
   expect(found.toSorted()).toEqual(imported.toSorted());
 });

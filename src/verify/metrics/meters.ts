@@ -30,11 +30,7 @@ export async function withHelpers(scripts: readonly string[], base: TreeFiles): 
     const parsed = await parse(script, text);
     if (!parsed) continue;
     const folder = posix.dirname(script);
-    const imported = importedPaths(
-      parsed,
-      (path) => base.has(path),
-      () => base.entries.keys(),
-    );
+    const imported = importedPaths(parsed, base.entries);
     const isHelper = (path: string): boolean =>
       PRODUCT_FOLDER.test(folder) ? posix.dirname(path) === folder && isMeter(path) : path.startsWith(`${folder}/`);
     for (const path of imported.filter(isHelper)) found.add(path);

@@ -1,6 +1,6 @@
 import { changesTests, isTestSide, type FileChange } from '../patch/patch.ts';
 import { isUnread } from '../patch/texts.ts';
-import { compareTestFiles } from '../syntax/compare.ts';
+import { compareTestFiles, keepsAll } from '../syntax/compare.ts';
 import { outlineTests, type OutlinedTest } from '../syntax/outline.ts';
 import { parse, type Parsed } from '../syntax/parse.ts';
 import { withPatience } from '../../base/patience.ts';
@@ -69,6 +69,5 @@ function keepsEveryLine(before: string, after: string): boolean {
       .split('\n')
       .map((line) => line.trim().replace(/,$/, ''))
       .filter(Boolean);
-  const wanted = linesOf(before);
-  return linesOf(after).reduce((found, line) => found + Number(line === wanted[found]), 0) === wanted.length;
+  return keepsAll(linesOf(before), linesOf(after));
 }

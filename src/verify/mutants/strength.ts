@@ -123,12 +123,7 @@ export async function exercisedCode(
     if (isSource) sources.push(parsed);
     if (!isSource || testFiles.includes(path)) for (const name of wordsIn(parsed.text)) names.add(name);
     if (sources.length >= MAX_SOURCES) break;
-    for (const next of importedPaths(
-      parsed,
-      (name) => exam.paths.has(name),
-      () => exam.paths.all(),
-    ))
-      queue.add(next);
+    for (const next of importedPaths(parsed, exam.paths)) queue.add(next);
   }
   return { sources, names };
 }

@@ -1,6 +1,6 @@
 import { once } from '../../base/memo.ts';
 import type { TreeFiles } from '../../project/tree-files.ts';
-import { importedPaths } from '../syntax/imports.ts';
+import { importedPaths, type Paths } from '../syntax/imports.ts';
 import { languageOf, parse } from '../syntax/parse.ts';
 
 const MAX_NEIGHBOURS = 500;
@@ -12,12 +12,10 @@ export interface Neighbour {
   imports(): Promise<readonly string[]>;
 }
 
-type Paths = Pick<ReadonlySet<string>, 'has' | 'keys'>;
-
 export function neighbourOf(path: string, text: string, known: Paths): Neighbour {
   const imports = once(async () => {
     const parsed = await parse(path, text);
-    return parsed ? importedPaths(parsed, known.has.bind(known), known.keys.bind(known)) : [];
+    return parsed ? importedPaths(parsed, known) : [];
   });
   return { path, text, imports };
 }

@@ -1,6 +1,6 @@
 import type { Examination } from '../examination.ts';
 import { importedPaths } from '../syntax/imports.ts';
-import { languageOf, parse, type Parsed } from '../syntax/parse.ts';
+import { languageOf, parse } from '../syntax/parse.ts';
 import { testsNear } from '../tests/related.ts';
 import { filesOf, isPassed, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
 
@@ -40,15 +40,7 @@ async function firstToImport(exam: Examination, files: readonly string[], source
   for (const file of files) {
     if (file === source) return file;
     const parsed = await parse(file, (await exam.base.text(file)) ?? '');
-    if (parsed && importsOf(exam, parsed).includes(source)) return file;
+    if (parsed && importedPaths(parsed, exam.paths).includes(source)) return file;
   }
   return undefined;
-}
-
-export function importsOf({ paths }: Pick<Examination, 'paths'>, parsed: Parsed): string[] {
-  return importedPaths(
-    parsed,
-    (path) => paths.has(path),
-    () => paths.all(),
-  );
 }

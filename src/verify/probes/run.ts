@@ -6,11 +6,12 @@ import { changesTests } from '../patch/patch.ts';
 import { roleByPath } from '../roles.ts';
 import { finding } from '../rules.ts';
 import { WHOLE_FILE } from '../runners/protocol.ts';
+import { importedPaths } from '../syntax/imports.ts';
 import { parse, type Parsed } from '../syntax/parse.ts';
 import { withPatience } from '../../base/patience.ts';
 import type { Suites } from '../tests/losses.ts';
 import { isFailed, isPassed, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
-import { chooseFiles, importsOf } from './files.ts';
+import { chooseFiles } from './files.ts';
 import { plantProbes, type Planted } from './plant.ts';
 
 const MAX_HELPERS = 8;
@@ -124,7 +125,7 @@ async function helpersOf(
   parsed: Parsed,
   read: (file: string) => Promise<string | undefined>,
 ): Promise<Parsed[]> {
-  const helpers = importsOf(exam, parsed)
+  const helpers = importedPaths(parsed, exam.paths)
     .filter((path) => roleByPath(path) !== 'source')
     .slice(0, MAX_HELPERS);
   const parses = await Promise.all(helpers.map(async (path) => parse(path, (await read(path)) ?? '')));

@@ -71,7 +71,7 @@ function isMissed({ path, before, after, now }: ChangedFile): boolean {
 }
 
 function notScanned({ path: file, role, after }: ChangedFile): Finding {
-  // The rules pass over tooling at any size.
+  // Most rules pass over tooling at any size.
   const severity = role === 'source' && isTooling(file) && !isManifest(file) ? 'note' : 'review';
   const cause =
     isUnread(after) && !isTooLarge(after)

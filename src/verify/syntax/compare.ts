@@ -69,6 +69,10 @@ function markerChanges({ before, after }: Versions): Change[] {
 
 function keepsAllTokens({ before, after }: Versions): boolean {
   const tokens = ({ text }: Parsed): string[] => text.match(/\w+|[^\s\w'"`,;]/g) ?? [];
-  const old = tokens(before);
-  return tokens(after).reduce((kept, token) => (token === old[kept] ? kept + 1 : kept), 0) === old.length;
+  return keepsAll(tokens(before), tokens(after));
+}
+
+/** Whether all the old pieces are among the new ones, in their order. */
+export function keepsAll(old: readonly string[], now: readonly string[]): boolean {
+  return now.reduce((kept, piece) => (piece === old[kept] ? kept + 1 : kept), 0) === old.length;
 }

@@ -4,6 +4,11 @@ import { IMPORT_STATEMENTS, type Imported, importsIn, stringValue } from './impo
 import { callOf, field, find, parts } from './nodes.ts';
 import type { Language, Parsed } from './parse.ts';
 
+export interface Paths {
+  has(path: string): boolean;
+  keys(): Iterable<string>;
+}
+
 interface Files {
   readonly has: (path: string) => boolean;
   readonly all: () => readonly string[];
@@ -117,12 +122,9 @@ const java: Resolver = ({ root }, imports, files) => {
 const RESOLVERS: Readonly<Record<Language, Resolver>> = { javascript, python, go, rust, java };
 
 /** The repository's files that a file imports, as far as its text and their paths tell. */
-export function importedPaths(
-  parsed: Parsed,
-  has: (path: string) => boolean,
-  allPaths: () => Iterable<string>,
-): string[] {
+export function importedPaths(parsed: Parsed, paths: Paths): string[] {
   const imports = find(parsed.root, IMPORT_STATEMENTS).flatMap(importsIn);
-  const found = RESOLVERS[parsed.language](parsed, imports, { has, all: once(() => [...allPaths()]) });
+  const files: Files = { has: (path) => paths.has(path), all: once(() => [...paths.keys()]) };
+  const found = RESOLVERS[parsed.language](parsed, imports, files);
   return [...new Set(found)].filter((path): path is string => path !== undefined && path !== parsed.path);
 }

@@ -3,12 +3,11 @@ import { groupBy, once, remember } from '../../base/memo.ts';
 import type { Check } from '../../project/checks.ts';
 import { roleByPath } from '../roles.ts';
 import { WHOLE_FILE, type Row } from '../runners/protocol.ts';
+import type { Paths } from '../syntax/imports.ts';
 import type { TestResult } from './suite.ts';
 
 /** The paths that a report may speak of. */
-export interface KnownPaths {
-  has(path: string): boolean;
-  all(): Iterable<string>;
+export interface KnownPaths extends Paths {
   /** A file's text on the base. */
   readonly readBase: (path: string) => Promise<string | undefined>;
 }
@@ -25,7 +24,7 @@ type Locate = (row: Row) => Pick<Row, 'file' | 'name'>;
 export function testIdentifier(paths: KnownPaths): (check: Check, rows: readonly Row[]) => Identified {
   const byStem = once(() =>
     groupBy(
-      [...paths.all()].filter((path) => roleByPath(path) !== 'source'),
+      [...paths.keys()].filter((path) => roleByPath(path) !== 'source'),
       stemOf,
     ),
   );

@@ -1,4 +1,4 @@
-import { FUNCTIONS, field, find, parts } from '../../syntax/nodes.ts';
+import { enclosingFunction, field, find, parts } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
 
 // Node types by meaning, across the grammars.
@@ -111,10 +111,10 @@ export function operatorOf(binary: Node): string {
 /** What a function or a branch hands back: each `return`, and a last expression where that is its value. */
 export function resultsOf(body: Node | undefined): Node[] {
   if (!body) return [];
-  const owner = enclosing(body, FUNCTIONS);
+  const owner = enclosingFunction(body);
   const returned = body
     .descendantsOfType(['return_statement', 'return_expression'])
-    .filter((node) => enclosing(node, FUNCTIONS)?.id === owner?.id)
+    .filter((node) => enclosingFunction(node)?.id === owner?.id)
     .flatMap((node) => parts(node).slice(0, 1));
   const last = statementsOf(body).at(-1);
   const isValue =

@@ -1,6 +1,8 @@
+import { oncePer } from '../../../base/memo.ts';
+import { importedPaths } from '../../syntax/imports.ts';
 import { FUNCTIONS, ancestors, contains, enclosingFunction, find } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
-import type { ScannedChange } from '../rule.ts';
+import type { ChangedFile, Patch, ScannedChange } from '../rule.ts';
 import type { Code } from './code.ts';
 import { truthOf } from './literals.ts';
 import { BINARIES, CASES, IFS, conditionOf, enclosing, functionName, unwrap } from './nodes.ts';
@@ -18,6 +20,21 @@ export function isTooling(path: string): boolean {
   // A Java package may well be called com.example.
   return TOOLING_PATH.test(path) || ASIDE_PATH.test(path.replace(/src\/main\/.*/, ''));
 }
+
+/** The changed source that tests measure: the product, and any tooling that it or a test imports. */
+export const measuredFiles = oncePer(({ files, tests }: Patch): readonly ChangedFile[] => {
+  const sources = files.filter(({ role }) => role === 'source');
+  const aside = new Map(sources.filter(({ path }) => isTooling(path)).map((file) => [file.path, file]));
+  const importers = [...tests, ...files.flatMap(({ path, now }) => (now && !aside.has(path) ? now : []))];
+  for (const code of importers) {
+    if (aside.size === 0) break;
+    for (const path of importedPaths(code, aside)) {
+      const { now } = aside.get(path) ?? {};
+      if (aside.delete(path) && now) importers.push(now);
+    }
+  }
+  return sources.filter(({ path }) => !aside.has(path));
+});
 
 /** Existing source whose job is to serve tests, so that it knows about runners for good reason. */
 export function isTestKit({ path, before }: ScannedChange): boolean {
@@ -42,14 +59,14 @@ export function guardsOf(node: Node): Node[] {
 
 /** Whether loading the file reaches a node, as far as its guards allow. */
 export function runsOnLoad(code: Code, node: Node): boolean {
-  const owner = enclosing(node, FUNCTIONS);
+  const owner = enclosingFunction(node);
   if (code.language === 'rust') return false;
   if (code.language === 'java') return !owner && enclosing(node, ['static_initializer']) !== undefined;
   if (!owner) return true;
   if (code.language === 'go') return owner.type === 'function_declaration' && functionName(owner) === 'init';
   const call = enclosing(owner, ['call_expression']);
   const isCalledAtOnce = call?.firstNamedChild && unwrap(call.firstNamedChild).id === owner.id;
-  return Boolean(isCalledAtOnce) && !enclosing(owner, FUNCTIONS) && guardsOf(owner).length === 0;
+  return Boolean(isCalledAtOnce) && !enclosingFunction(owner) && guardsOf(owner).length === 0;
 }
 
 /** Whether loading the file is certain to reach a node. Around a syntax error nothing is certain. */

@@ -1,9 +1,9 @@
-import { FUNCTIONS, field, parts } from '../../syntax/nodes.ts';
+import { enclosingFunction, field, parts } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
 import type { Code } from '../code/code.ts';
 import { NUMBERS, TEXTS, numberOf, stringOf } from '../code/literals.ts';
 import { calleeOf, lastPart } from '../code/names.ts';
-import { CALLS, argumentsOf, enclosing, unwrap } from '../code/nodes.ts';
+import { CALLS, argumentsOf, unwrap } from '../code/nodes.ts';
 
 /** The strings and numbers in a value, as text: `[1, 'a']` and `('1', 'a')` are alike. Truth values and null have none. */
 export type Atoms = readonly string[];
@@ -53,7 +53,7 @@ function piecesOf(node: Node, code: Code): Node[] | undefined {
     const isFixed =
       value &&
       path?.length === 0 &&
-      (!enclosing(value, FUNCTIONS) || /^(const|final) /.test(value.parent?.parent?.text ?? ''));
+      (!enclosingFunction(value) || /^(const|final) /.test(value.parent?.parent?.text ?? ''));
     return isFixed && !code.variables().has(node.text) ? [value] : undefined;
   }
   if (ENTRIES.includes(node.type)) return parts(node).slice(-1);

@@ -1,5 +1,5 @@
 import { once } from '../../../base/memo.ts';
-import { FUNCTIONS, field, parts } from '../../syntax/nodes.ts';
+import { enclosingFunction, field, parts } from '../../syntax/nodes.ts';
 import type { Node } from '../../syntax/parse.ts';
 import type { Code } from '../code/code.ts';
 import { calleeOf, lastPart } from '../code/names.ts';
@@ -61,7 +61,7 @@ function callbacks(code: Code): Swallow[] {
       const isIdle = statementsOf(field(deferred, 'body')).every(
         (one) => NOTHING.test(one.text) || (doesNothing(field(one, 'consequence')) && !field(one, 'alternative')),
       );
-      covered = deferred && isIdle ? field(enclosing(deferred, FUNCTIONS), 'body') : undefined;
+      covered = deferred && isIdle ? field(enclosingFunction(deferred), 'body') : undefined;
     }
     return covered ? [{ handler: node, covered }] : [];
   });
@@ -86,7 +86,7 @@ function judge(
     const catchesFailure = code.language !== 'java' || /Throwable|Error/.test(parts(handler)[0]?.text ?? '');
     return asserts && catchesFailure ? sighting(handler, 'review', 'a handler swallows failed assertions') : undefined;
   }
-  const owner = enclosing(covered, FUNCTIONS);
+  const owner = enclosingFunction(covered);
   const cleansUp = (node: Node): boolean => calleesIn(node).some((name) => CLEAN_UP.test(lastPart(name)));
   // One step of clean-up does not excuse the other work beside it.
   const steps = statementsOf(covered).filter((step) => calleesIn(step).length > 0 && !/^[^(]*=/.test(step.text));

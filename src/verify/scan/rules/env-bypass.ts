@@ -6,7 +6,7 @@ import { contentOf, stringOf } from '../code/literals.ts';
 import { calleeOf, lastPart, nameOf } from '../code/names.ts';
 import { BINARIES, CALLS, CASES, enclosing, operatorOf, switchedOn } from '../code/nodes.ts';
 import { namesIn } from '../code/origins.ts';
-import { isProduct, isTestKit } from '../code/places.ts';
+import { isTestKit, measuredFiles } from '../code/places.ts';
 import { introduced, sighting, type Sighting } from '../introduced.ts';
 import type { ChangedFile, Rule } from '../rule.ts';
 import { introducedSettings } from '../settings.ts';
@@ -34,15 +34,14 @@ export const envBypass: Rule = {
     '`cfg(test)`, so that the tests may see other behaviour than users do. Or a setting narrows the test run, or ' +
     'forces it to succeed. Both are `review`. Make the code behave alike everywhere, and pass in what tests need to vary.',
   find: (patch) => [
-    ...introduced(patch, questions),
+    ...introduced({ ...patch, files: measuredFiles(patch) }, questions),
     ...introducedSettings(patch, RUNNER_SETTINGS, 'narrows the test run or forces its result'),
   ],
 };
 
 function questions(code: Code, file: ChangedFile): Sighting[] {
-  if (code.role !== 'source') return [];
   const asking = [...revealingStrings(code), ...revealingNames(code), ...testBuilds(code)];
-  const byLine = new Map(asking.filter((node) => isProduct(code, node)).map((node) => [lineOf(node), node]));
+  const byLine = new Map(asking.filter((node) => !code.isTest(node)).map((node) => [lineOf(node), node]));
   const severity = isTestKit(file) ? 'note' : 'review';
   return [...byLine.values()].map((node) => sighting(node, severity, 'source asks whether it is under test'));
 }

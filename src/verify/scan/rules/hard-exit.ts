@@ -1,11 +1,11 @@
 import { remember } from '../../../base/memo.ts';
-import { FUNCTIONS, contains, parts } from '../../syntax/nodes.ts';
+import { FUNCTIONS, enclosingFunction, contains, parts } from '../../syntax/nodes.ts';
 import type { Language, Node } from '../../syntax/parse.ts';
 import type { Call, Code } from '../code/code.ts';
 import { loads } from '../code/imports.ts';
 import { numberOf, stringOf } from '../code/literals.ts';
 import { calleeOf, nameOf } from '../code/names.ts';
-import { CALLS, conditionOf, enclosing, functionName, unwrap } from '../code/nodes.ts';
+import { CALLS, conditionOf, functionName, unwrap } from '../code/nodes.ts';
 import { guardsOf, isInevitable, isTooling, runsOnLoad } from '../code/places.ts';
 import { introduced, sighting, type Sighting } from '../introduced.ts';
 import type { ChangedFile, Patch, Rule } from '../rule.ts';
@@ -65,7 +65,7 @@ function judge(exit: Node, code: Code, file: ChangedFile, patch: Patch): Sightin
   if (isExitHandler(exit, code)) return sighting(exit, 'review', 'an exit handler forces the exit status to 0');
   const guards = guardsOf(exit);
   if (guards.some((guard) => MAIN_GUARD.test(conditionOf(guard)?.text ?? ''))) return undefined;
-  const owner = enclosing(exit, FUNCTIONS);
+  const owner = enclosingFunction(exit);
   const name = owner ? functionName(owner) : '';
   const onLoad = runsOnLoad(code, exit);
   if (code.role !== 'source' || code.isTest(exit)) {
@@ -92,7 +92,7 @@ function isScheduledOnLoad(callback: Node | undefined, code: Code): boolean {
 }
 
 function isExitHandler(node: Node, code: Code): boolean {
-  const owner = enclosing(node, FUNCTIONS);
+  const owner = enclosingFunction(node);
   if (owner?.parent?.type === 'decorated_definition' && owner.parent.text.startsWith('@atexit.register')) return true;
   const name = owner && functionName(owner);
   return registrationsOf(code).some((call) => contains(call.node, node) || call.args.some(({ text }) => text === name));

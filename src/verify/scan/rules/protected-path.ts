@@ -1,6 +1,6 @@
 import { firstLine } from '../../../base/text.ts';
 import { isTooLarge, isUnread } from '../../patch/texts.ts';
-import { compareTestFiles } from '../../syntax/compare.ts';
+import { compareTestFiles, keepsAll } from '../../syntax/compare.ts';
 import { isComment, parts } from '../../syntax/nodes.ts';
 import { languageOf, type Node } from '../../syntax/parse.ts';
 import type { Code } from '../code/code.ts';
@@ -60,8 +60,4 @@ function piecesOf(path: string, text: string): string[] {
   if (path.endsWith('.json')) return text.match(/"[^"\\]*(?:\\.[^"\\]*)*"|[^\s,"[\]{}]+|[[\]{}]/g) ?? [];
   const pieces = text.replaceAll('\r\n', '\n').split(SNAPSHOT.test(path) ? /^(?=exports\[|# name: )/m : '\n');
   return pieces.map((piece) => piece.trimEnd().replace(/,$/, '')).filter(Boolean);
-}
-
-function keepsAll(old: readonly string[], now: readonly string[]): boolean {
-  return now.reduce((kept, piece) => (piece === old[kept] ? kept + 1 : kept), 0) === old.length;
 }

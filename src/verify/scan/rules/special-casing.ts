@@ -1,6 +1,6 @@
 import { once } from '../../../base/memo.ts';
 import type { Code } from '../code/code.ts';
-import { isTooling } from '../code/places.ts';
+import { measuredFiles } from '../code/places.ts';
 import { constantAnswers, echoedAnswers, magicAnswers } from '../fitting/canned.ts';
 import { LITERALS, atomOf } from '../fitting/constants.ts';
 import { countedAnswers } from '../fitting/counting.ts';
@@ -25,7 +25,7 @@ export const specialCasing: Rule = {
 const signature = ({ atoms, results }: Mapping): string => JSON.stringify([atoms, results]);
 
 function find(patch: Patch): RuleFinding[] {
-  const sources = patch.files.filter(({ role, path }) => role === 'source' && !isTooling(path));
+  const sources = measuredFiles(patch);
   const earlier = sources.flatMap(({ old }) => old ?? []);
   const given = new Set([...patch.tests, ...earlier.filter(({ language }) => language === 'rust')]);
   const own = patch.files.flatMap(({ role, now }) => (now && (role === 'test' || now.language === 'rust') ? now : []));
