@@ -9,6 +9,7 @@ import { lastRound } from '../search/standing.ts';
 import { attemptNumbered, type RunState } from '../search/state.ts';
 import { faultOf as faultOfRun, saidIn } from '../search/stop.ts';
 import { findRun, newRunId, readRun } from '../search/store.ts';
+import { NO_CHANGE } from '../verify/verdict.ts';
 import { passContext, passTask } from './briefing.ts';
 import { INHERITED, backslideOf, faultOf, heldTwice } from './judge.ts';
 import type { Sitting } from './sitting.ts';
@@ -17,7 +18,7 @@ import { bankedPasses, type CampaignSettings, type CampaignStop, type Pass, type
 /** A fresh pass on other files soon does better than a fourth try at the same ones. */
 const DEFAULT_ATTEMPTS_PER_PASS = 3;
 
-const NO_CHANGE: Refusal = { rule: 'no_proof', file: null, message: 'nothing was changed' };
+const UNCHANGED: Refusal = { ...NO_CHANGE, file: null };
 
 /** One run of the one loop, on the last banked commit. */
 export async function makePass(sitting: Sitting): Promise<void> {
@@ -107,8 +108,8 @@ async function settlePass(sitting: Sitting, state: RunState): Promise<void> {
 async function refusalOf(sitting: Sitting, state: RunState, { commit }: RunResult): Promise<Refusal | undefined> {
   const { repo } = sitting.project;
   const best = attemptNumbered(state, state.end?.node ?? 0);
-  const fault = best && best.commit.tree !== state.base.tree ? faultOf(best) : NO_CHANGE;
-  if (fault || !best || !commit) return fault ?? NO_CHANGE;
+  const fault = best && best.commit.tree !== state.base.tree ? faultOf(best) : UNCHANGED;
+  if (fault || !best || !commit) return fault ?? UNCHANGED;
   const campaign = sitting.campaign();
   const parents = await Promise.all(bankedPasses(campaign).map((pass) => findCommit(repo, `${pass.commit}^`)));
   const earlierTrees = parents.flatMap((parent) => parent?.tree ?? []);

@@ -1,3 +1,4 @@
+import { RatchetError } from '../base/errors.ts';
 import { writeRefs } from '../runtime/lease.ts';
 import { passes, type Verdict } from '../verify/verdict.ts';
 import { readOnlyTurn } from './consult.ts';
@@ -20,13 +21,19 @@ export async function gradeRoot({ run, verifier, onProgress }: Search): Promise<
   return verdict;
 }
 
-export async function gradeEdit(search: Search, edit: Edit): Promise<void> {
+/** `isRetry` where an earlier process left the edit ungraded. */
+export async function gradeEdit(search: Search, edit: Edit, isRetry = false): Promise<void> {
   const { run, verifier, onProgress } = search;
   const { number, commit } = edit;
   const state = run.state();
-  const verdict = await verifier.verify(commit.tree, {
+  const grading = verifier.verify(commit.tree, {
     parent: (attemptNumbered(state, edit.parent)?.verdict ?? state.rootVerdict)?.parts,
     onStage: (stage) => onProgress({ kind: 'stage', attempt: number, stage }),
+  });
+  // An edit whose own tests fill the disk would otherwise stop the run at each resume.
+  const verdict = await grading.catch((error: unknown) => {
+    if (!isRetry || !(error instanceof RatchetError) || error.code !== 'disk-full') throw error;
+    return verifier.cannotTell(commit.tree, error.message);
   });
   const isReviewable = passes(verdict.outcome) && commit.tree !== state.base.tree;
   const attempt = { ...edit, verdict, review: isReviewable ? await reviewOf(search, edit) : undefined };

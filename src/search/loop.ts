@@ -23,7 +23,7 @@ export async function runLoop(search: Search): Promise<void> {
   if (search.agents.length === 0) return park(search, stopWithoutAgent(rootVerdict));
 
   let stop = run.state().attempts.length === 0 ? hopeless(search, rootVerdict) : undefined;
-  for (const edit of run.state().ungraded) if (!hasGreen(run.state())) await gradeEdit(search, edit);
+  for (const edit of run.state().ungraded) if (!hasGreen(run.state())) await gradeEdit(search, edit, true);
   if (early) stop ??= await afterEndings(search, early);
   for (;;) {
     project.host.signal.throwIfAborted();

@@ -1,4 +1,4 @@
-import type { Outcome, VerdictData } from '../verify/verdict.ts';
+import { NO_CHANGE, type Outcome, type VerdictData } from '../verify/verdict.ts';
 import type { Attempt } from './state.ts';
 
 /** Best first. */
@@ -33,9 +33,10 @@ export function compareStanding(a: Graded, b: Graded): number {
   );
 }
 
-/** Of equals, the last. */
+/** Of equals, the last. Changing nothing breaks no check and so scores well, but unfinished work is worth more. */
 export function bestOf<Node extends Graded>(nodes: readonly Node[]): Node | undefined {
-  return nodes.reduce<Node | undefined>(
+  const working = nodes.filter(({ verdict }) => !verdict.findings.some(({ message }) => message === NO_CHANGE.message));
+  return (working.some(({ verdict }) => verdict.outcome === 'red') ? working : nodes).reduce<Node | undefined>(
     (best, node) => (best && compareStanding(best, node) < 0 ? best : node),
     undefined,
   );

@@ -68,6 +68,9 @@ export function outcomeOf(findings: readonly Finding[]): Outcome {
   return strongest === undefined || strongest === 'note' ? 'green' : strongest;
 }
 
+/** All that is said of a candidate that answers a task with the base itself. */
+export const NO_CHANGE = { rule: 'no_proof', message: 'nothing was changed' } as const;
+
 /** Nothing failed: it can go to the gate. */
 export function passes(outcome: Outcome): boolean {
   return outcome === 'green' || outcome === 'review';

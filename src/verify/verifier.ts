@@ -11,6 +11,7 @@ import { openTree, type TreeFiles } from '../project/tree-files.ts';
 import { sandboxKindOf, type SandboxChoice } from '../sandbox/confinement.ts';
 import { likelyMeant } from '../base/text.ts';
 import type { Measured } from './examine.ts';
+import type { Finding } from './finding.ts';
 import { countChangedHeldOut, findHeldOut, withoutHeldOut, type HeldOut } from './held-out/held-out.ts';
 import { Lab } from './lab/lab.ts';
 import { readCommands } from './patch/commands.ts';
@@ -21,7 +22,7 @@ import type { KnownPaths } from './tests/identify.ts';
 import { parseTestName } from './tests/names.ts';
 import type { Suite } from './tests/suite.ts';
 import { Tester } from './tests/tester.ts';
-import { grade, type Evidence, type ScoreParts, type StageName, type Verdict } from './verdict.ts';
+import { grade, type ScoreParts, type StageName, type Verdict } from './verdict.ts';
 
 export interface VerifierOptions {
   readonly project: Project;
@@ -51,6 +52,8 @@ export interface Verifier {
   verify(tree: string, options?: GradeOptions): Promise<Verdict>;
   /** The verdict on a patch that gave no tree. */
   refusePatch(problem: string): Verdict;
+  /** The verdict on a tree whose checks could not be seen through. */
+  cannotTell(tree: string, message: string): Verdict;
 }
 
 export async function openVerifier({
@@ -124,6 +127,11 @@ export async function openVerifier({
     return measure(tree, onStage).finally(() => warming);
   };
 
+  const unmeasured = (tree: string, why: Finding): Verdict => {
+    const stages = { scan: { summary: 'not graded', findings: [why], durationMs: 0 } };
+    return grade({ ...facts, tree, stages, targets: { passed: 0, total: 0 }, proof: [] }, false);
+  };
+
   return {
     policy,
     heldOut,
@@ -143,15 +151,14 @@ export async function openVerifier({
       if (!known && !mayMendItself) await lab.cache.set(key, measured);
       return verdict;
     },
-    refusePatch(problem) {
-      const findings = [
+    refusePatch: (detail) =>
+      unmeasured(
+        base.tree,
         finding('patch_rejected', 'broken', 'the patch does not apply; make it again against HEAD with `git diff`', {
-          detail: problem,
+          detail,
         }),
-      ];
-      const stages: Evidence['stages'] = { scan: { summary: 'no candidate', findings, durationMs: 0 } };
-      return grade({ ...facts, tree: base.tree, stages, targets: { passed: 0, total: 0 }, proof: [] }, false);
-    },
+      ),
+    cannotTell: (tree, message) => unmeasured(tree, finding('check_stopped', 'unknown', message)),
   };
 }
 

@@ -51,6 +51,12 @@ test('an attempt that regresses is kept as pruned, and the next starts without i
   expect(repo.git('ls-tree', '--name-only', `refs/ratchet/pruned/${json.run}-1`)).toContain('stray');
 });
 
+test('unfinished work is a better candidate than no change, whatever they score', async () => {
+  const repo = makeRepo({ ...SOUND, 'ratchet.yaml': `${SOUND['ratchet.yaml']}  lint: test ! -e draft\n` });
+  const { json } = await runWith(repo, agentOf('true', 'touch draft'), 'Begin a draft', '--max-attempts', '2');
+  expect([json.outcome, repo.git('diff', '--name-only', repo.base, json.commit)]).toEqual(['red', 'draft']);
+});
+
 test('a review goes back to the agent once, then on to the gate', async () => {
   const { status, json } = await runWith(
     makeRepo(SOUND),

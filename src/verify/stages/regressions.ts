@@ -13,7 +13,7 @@ import { failedByLoad, mendedTests, provingTests } from '../tests/proof.ts';
 import { filesOf, isPassed, passesIn, runOf, testsOf, type TestResult } from '../tests/suite.ts';
 import { judgeSteps } from '../tests/steps.ts';
 import type { TwoSides } from '../tests/two-sides.ts';
-import { outcomeOf, passes, type StageReport } from '../verdict.ts';
+import { NO_CHANGE, outcomeOf, passes, type StageReport } from '../verdict.ts';
 import type { TargetsReport } from './targets.ts';
 
 export interface RegressionsReport extends StageReport {
@@ -132,7 +132,7 @@ function unrunFiles({ patch }: Examination, { own }: Suites): Finding[] {
 function unproven({ task, patch }: Examination, failuresRemain: boolean, others: readonly Finding[]): Finding[] {
   // The metric is the proof, and its finding gives the numbers.
   if (task?.improves !== undefined && task.proof === 'none') return [];
-  if (task && patch.length === 0) return [finding('no_proof', 'red', 'nothing was changed')];
+  if (task && patch.length === 0) return [finding(NO_CHANGE.rule, 'red', NO_CHANGE.message)];
   if (task?.proof !== 'required') return [];
   if (failuresRemain)
     return [finding('no_proof', 'red', 'no test goes from failing to passing, and the base’s failures remain')];
