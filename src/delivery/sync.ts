@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { carryBoard } from '../forges/local/carry.ts';
 import type { Item } from '../forges/ports.ts';
 import { diffTrees } from '../git/diffs.ts';
 import { uncommittedPaths } from '../git/folders.ts';
@@ -38,6 +39,7 @@ type Counts = Pick<Synced, 'created' | 'updated' | 'unchanged'>;
 /** Makes the board show the plans of the default branch. Where it does already, nothing at all is written. */
 export async function sync(options: SyncOptions = {}): Promise<Synced> {
   const queue = await openQueue(options);
+  await carryBoard(queue.forge);
   const first = await observePlans(queue);
   const { line } = first;
   const isInStep = writesFor(first).length === 0 && isSame(rosterOf(first, new Map()), first.roster);

@@ -75,12 +75,18 @@ async function verifiedMerge(
   if ('problem' in merged)
     throw gateError('merge-conflict', `${tip.name} has moved, and conflicts in ${merged.problem}`, hint);
 
+  const commitMerge = (trailer = ''): Promise<string> => {
+    const message = `Merge run ${run.id} into ${tip.name}\n\nRatchet-Run: ${run.id}\n${trailer}`;
+    return commitAsUser(repo, { tree: merged.tree, parents: [tip.id, approval.commit], message });
+  };
+  // A person has squashed or picked the change by hand. The merge only records that, and changes no file.
+  if (merged.tree === tip.tree) return commitMerge();
+
   const { task, sandbox } = run.state();
   // The run has given its proof. What is left to show is that the two changes work together.
   const verifier = await openVerifier({ project, base: tip, task: { ...task, proof: 'none' }, sandbox });
   const verdict = await verifier.verify(merged.tree, { onStage });
-  const message = `Merge run ${run.id} into ${tip.name}\n\nRatchet-Run: ${run.id}\nRatchet-Verdict: ${verdict.outcome}\n`;
-  const commit = await commitAsUser(repo, { tree: merged.tree, parents: [tip.id, approval.commit], message });
+  const commit = await commitMerge(`Ratchet-Verdict: ${verdict.outcome}\n`);
   await run.sign({ kind: 'verdict', commit, verdict }, { kind: 'seal', commit: approval.commit });
 
   const wasSeen = (item: Finding): boolean =>

@@ -160,7 +160,9 @@ export function gitFailure(args: readonly string[], { status, stderr }: Omit<Git
   const message = `${nameOf(args)} failed: ${lastLines(stderr, 5) || `status ${status}`}`;
   const hint = /returned error: 30\d/.test(stderr)
     ? 'the repository has moved: give its new address to `git remote set-url`'
-    : 'mend what git reports, then run the command again';
+    : /could not read Username|Authentication failed/.test(stderr)
+      ? 'give git a login for it, or name its `forge:` in ratchet.yaml and set RATCHET_FORGE_TOKEN'
+      : 'mend what git reports, then run the command again';
   return outOfReach(message) ?? gitError('git-failed', message, hint);
 }
 

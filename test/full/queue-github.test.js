@@ -126,13 +126,13 @@ test('a forge that is down or rate-limited exits 4, a refused write 1, and a wro
     const { status, json } = await ratchet(bot, ['sync', '--json'], { env });
     return `${status} ${json.error.code}`;
   };
-  expect(await ending({ RATCHET_FORGE_TOKEN: 'another-token' })).toMatch(/^2 /);
+  expect(await ending({ RATCHET_FORGE_TOKEN: 'another-token' })).toBe('2 forge-denied');
   github.faults.push({ method: 'GET', path: /./, answer: { status: 429, headers: { 'retry-after': '9000' } } });
   expect(await ending()).toBe('4 forge-rate-limited');
   github.faults.push({ method: 'POST', path: /issues$/, answer: { status: 422, json: { message: 'No' } } });
   expect(await ending()).toBe('1 forge-refused');
   github.isDown = true;
-  expect(await ending()).toBe('4 remote-unreachable');
+  expect(await ending()).toBe('4 forge-unreachable');
 });
 
 test('a worker outlasts a forge that is down when it starts, and again when its run ends', async () => {
@@ -147,6 +147,6 @@ test('a worker outlasts a forge that is down when it starts, and again when its 
   };
   github.isDown = true;
   await expect(bot.work(WRITES, { until: undefined, signal: stop.signal, onEvent })).rejects.toThrow('aborted');
-  expect(told).toEqual(['remote-unreachable', expect.stringContaining('unreachable'), 'offered']);
+  expect(told).toEqual(['forge-unreachable', expect.stringContaining('unreachable'), 'offered']);
   expect((await runs(bot.at)).runs).toHaveLength(1);
 });

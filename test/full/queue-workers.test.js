@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { openQueue } from '../../src/delivery/queue.ts';
 import { workOn } from '../../src/delivery/work/work.ts';
 import { approve, approveItem, audit, next, rejectItem, runs, submit, watch } from '../../src/index.ts';
+import { bareRepo } from '../forges/support.js';
 import { RATCHET } from '../support/cli.js';
 import { WRITES, alone, endings, planText, sharedRemote } from '../support/queue.js';
 import { eventually, start } from './crash-support.js';
@@ -55,6 +56,21 @@ test('an approval that died just after its landing is finished by the next, whic
   const { board, host } = await user.forge();
   expect([await board.item(1), await host.reviews(2)]).toMatchObject([{ state: 'closed' }, [{ decision: 'approved' }]]);
   expect((await audit(user.at)).claims.filter(({ kind }) => kind === 'decision')).toHaveLength(1);
+});
+
+test('a board moves to a remote that is added later, and work that was squashed by hand can be approved there', async () => {
+  const user = await alone({ a: {} });
+  await user.work();
+  user.git('merge', '--quiet', '--squash', 'ratchet/0001-a');
+  user.git('commit', '--quiet', '--message', 'Squash');
+  const tree = user.git('rev-parse', 'main^{tree}');
+  user.git('remote', 'add', 'origin', bareRepo());
+  user.git('push', '--quiet', 'origin', 'main');
+  expect(await user.sync()).toMatchObject({ created: 0, unchanged: 1 });
+  expect(await user.states()).toEqual({ a: 'in-review' });
+  await approveItem({ ...user.at, item: '1' });
+  expect([await user.states(), user.git('rev-parse', 'main^{tree}')]).toEqual([{ a: 'done' }, tree]);
+  expect(await audit(user.at)).toMatchObject({ intact: true });
 });
 
 test('every commit of the queue that can land is signed as the user’s own', async () => {

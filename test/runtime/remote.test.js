@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { holdLease, leaseOwner, leaseSite, withLease, writeRefs } from '../../src/runtime/lease.ts';
+import { serve } from '../support/deploy.js';
 import { addRemote, displace, openedRepo } from './support.js';
 
 const BRANCH = 'refs/heads/work';
@@ -68,6 +69,8 @@ test('a remote that is out of reach is an error, not a free lease', async () => 
   const { repo, git, outside } = await openedRepo();
   git('remote', 'add', remote, join(outside, 'missing.git'));
   await expect(leaseOwner(repo, 'job', { remote })).rejects.toMatchObject({ code: 'git-failed' });
+  git('remote', 'set-url', remote, await serve((_request, response) => response.writeHead(503).end()));
+  await expect(leaseOwner(repo, 'job', { remote })).rejects.toMatchObject({ code: 'remote-unreachable' });
 });
 
 test('the lock of a killed push does not block a remote that is a folder', async () => {

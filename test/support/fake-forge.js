@@ -31,7 +31,7 @@ export function matchPath(template, path) {
 /**
  * The common part of the fake forges: a loopback server with a real bare repository at `gitPath`, which lasts as long as
  * the test and fails it on any `complaints`. `answer(request)` gives `{ status, json, headers }`. Each entry of `faults`
- * is `{ method, path, answer }` or `{ method, path, loseReply: true }`, and strikes once. `isDown` fails all, git too.
+ * is `{ method, path, answer }` or `{ method, path, loseReply: true }`, and strikes once. `isDown` shows a maintenance page.
  * It answers from the test's own process, so a test must not block on a child that calls it.
  */
 export async function startFakeForge(gitPath, answer) {
@@ -67,7 +67,8 @@ export async function startFakeForge(gitPath, answer) {
       user,
       bytes,
     };
-    if (fake.isDown) return outgoing.writeHead(503).end();
+    if (fake.isDown)
+      return outgoing.writeHead(url.pathname.startsWith(`${gitPath}/`) ? 503 : 200).end('<html>Back soon');
     if (user && url.pathname.startsWith(`${gitPath}/`)) return serveGit(request, outgoing, { gitPath, home });
 
     const index = fake.faults.findIndex((fault) => fault.method === method && fault.path.test(url.pathname));

@@ -64,9 +64,9 @@ export function itemLease({ key }: Pick<Order, 'key'>): string {
 export async function observe(queue: Queue, look: Look = {}): Promise<Observed> {
   const { board, host } = queue.forge;
   const [leasing, naming] = [readLeases(queue), host.defaultBranch()];
-  // Where both fail, the error must not depend on which was quicker.
+  // Where both fail, the error must not depend on which was quicker. The forge explains a refused token better than git.
   await Promise.allSettled([leasing, naming]);
-  const [leases, branch] = [await leasing, await naming];
+  const [branch, leases] = [await naming, await leasing];
   const [items, pulls] = await Promise.all([board.items({ exact: look.exact }), host.pulls()]);
   const line = await readLine(queue, branch);
   if (line.planFault && !look.despitePlans) throw line.planFault;

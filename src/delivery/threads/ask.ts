@@ -1,4 +1,5 @@
 import { firstLine } from '../../base/text.ts';
+import { carryBoard } from '../../forges/local/carry.ts';
 import type { Board } from '../../forges/ports.ts';
 import type { ProjectOptions } from '../../project/project.ts';
 import { queueError } from '../errors.ts';
@@ -31,7 +32,9 @@ export function commandBody({ maxBodyLength }: Board, words: string): string {
 
 /** Posts a command. The local board has no other way to comment. */
 export async function ask(options: AskOptions): Promise<Asked> {
-  const { board } = (await openQueue(options)).forge;
+  const { forge } = await openQueue(options);
+  const { board } = forge;
+  await carryBoard(forge);
   const body = commandBody(board, options.text);
   const { verb = 'implement', text = '' } = parseCommand(body, options.item === undefined ? 'start' : 'later') ?? {};
   if (options.item === undefined && (text === '' || !['implement', 'refine', 'design'].includes(verb))) {

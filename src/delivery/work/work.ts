@@ -1,5 +1,6 @@
 import { hasErrorCode, messageOf, type RatchetError } from '../../base/errors.ts';
 import { systemClock } from '../../base/clock.ts';
+import { carryBoard } from '../../forges/local/carry.ts';
 import type { ProjectOptions } from '../../project/project.ts';
 import type { RunProgress } from '../../search/progress.ts';
 import { ship, type ShipEvent } from '../deploy/gate/ship.ts';
@@ -75,7 +76,9 @@ class Shift {
 
   async run(): Promise<Tended> {
     const { until } = this.#options;
-    let last = await outlastingOutage(this.#queue, this.#options, () => this.#look(false));
+    let last = await outlastingOutage(this.#queue, this.#options, () =>
+      carryBoard(this.#queue.forge).then(() => this.#look(false)),
+    );
     for (let barren = 0, wasHasty = false; ;) {
       const started = await this.#fill(last);
       if (until === 'once' && started > 0) {
