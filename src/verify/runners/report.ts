@@ -37,32 +37,34 @@ export async function collectReport(
   result: ProcessResult,
   written: readonly string[],
 ): Promise<Collected> {
-  const { report: hooked, invocations } = await readHookReports(workspace);
+  const tidy = rowTidier(workspace, check);
+  const { report: hooked, invocations } = await readHookReports(workspace, tidy);
   const isForced = check.runner === 'tap' || check.runner === 'junit';
-  const isHooked = !isForced && hooked !== undefined && (hooked.rows.length > 0 || hooked.isComplete);
-  const faults = isHooked || result.status === 0 ? [] : compileFaults(plainText(`${result.stdout}\n${result.stderr}`));
-  const read = isHooked ? hooked : await readPlainReport(workspace, check, result, written);
+  if (!isForced && hooked && (hooked.rows.length > 0 || hooked.isComplete))
+    return { report: hooked, invocations, isHooked: true };
+  const faults = result.status === 0 ? [] : compileFaults(plainText(`${result.stdout}\n${result.stderr}`));
+  const read = await readPlainReport(workspace, check, result, written);
   const report = faults.length > 0 ? { rows: [...(read?.rows ?? []), ...faults], isComplete: false } : read;
-  const files = new Map<string, string>();
-  const tidy = (row: Row): Row => {
-    const unrooted = (text: string): string =>
-      workspace.secrets
-        .redact(plainText(text.slice(0, MAX_MESSAGE_LENGTH)))
-        .replaceAll(`file://${workspace.path}/`, '')
-        .replaceAll(`${workspace.path}/`, '');
-    const { file: given } = row;
-    const file =
-      given &&
-      remember(files, given, () => (isAbsolute(given) ? relative(workspace.path, given) : join(check.cwd, given)));
-    // A name that shows an object's address would be another on every run.
-    const name = unrooted(row.name).replace(/ at 0x[\da-f]+>/g, '>');
-    const message = row.message && workspace.secrets.redactExcerpt(plainText(row.message.slice(0, MAX_MESSAGE_LENGTH)));
-    return { ...row, file, name, message: message && unrooted(message) };
-  };
-  return { report: report && { ...report, rows: report.rows.map(tidy) }, invocations, isHooked };
+  return { report: report && { ...report, rows: report.rows.map(tidy) }, invocations, isHooked: false };
 }
 
-async function readHookReports(workspace: Workspace): Promise<Pick<Collected, 'report' | 'invocations'>> {
+/** Makes a row the same in every workspace, and free of secrets. */
+function rowTidier({ path, secrets }: Workspace, { cwd }: Check): (row: Row) => Row {
+  const files = new Map<string, string>();
+  const plain = (text: string): string => plainText(text.slice(0, MAX_MESSAGE_LENGTH));
+  const unrooted = (text: string): string => text.replaceAll(`file://${path}/`, '').replaceAll(`${path}/`, '');
+  return ({ file: given, name: title, status, group, line, message, isFault }) => {
+    const file = given && remember(files, given, () => (isAbsolute(given) ? relative(path, given) : join(cwd, given)));
+    // A name that shows an object's address would be another on every run.
+    const name = unrooted(secrets.redact(plain(title))).replace(/ at 0x[\da-f]+>/g, '>');
+    // Nearly all rows have no more than this, and a suite may hold 200,000.
+    if (!group && !line && !message && !isFault) return { file, name, status };
+    const said = message && unrooted(secrets.redactExcerpt(plain(message)));
+    return { file, name, status, group, line, message: said, isFault };
+  };
+}
+
+async function readHookReports(workspace: Workspace, tidy: (row: Row) => Row): Promise<Pick<Collected, 'report' | 'invocations'>> {
   const { onHost } = workspace.exchange;
   const names = (await listFolder(join(onHost, REPORTS_FOLDER))).filter((name) => name.endsWith('.jsonl')).toSorted();
   const rows: Row[] = [];
@@ -75,7 +77,7 @@ async function readHookReports(workspace: Workspace): Promise<Pick<Collected, 'r
       let hasEnded = false;
       for (const [line] of text.matchAll(/^\{"[^\n]*/gm)) {
         const message = readMessage(line);
-        if (message?.type === 'row') rows.push(message.row);
+        if (message?.type === 'row') rows.push(tidy(message.row));
         if (message?.type === 'start') invocations.push(message);
         hasEnded ||= message?.type === 'end';
       }

@@ -47,6 +47,13 @@ export function testIdentifier(paths: KnownPaths): (check: Check, rows: readonly
     return { file: found, name: [...classes, name].join('::') };
   };
 
+  // A suite may hold 200,000 tests and run several times, so a test that fares as before is not kept twice.
+  const known = new Map<string, TestResult>();
+  const shared = (test: TestResult): TestResult => {
+    const first = remember(known, test.key, () => test);
+    return first.status === test.status && first.line === test.line && first.message === test.message ? first : test;
+  };
+
   return (check, rows) => {
     const named = check.run
       .split(/[\s"']+/)
@@ -63,11 +70,11 @@ export function testIdentifier(paths: KnownPaths): (check: Check, rows: readonly
       if (!row.isFault && (file !== row.file || !file || !paths.has(file) || isHelper)) isDirect = false;
       const id = name === WHOLE_FILE && file ? file : `${file ?? check.name}::${name}`;
       const { status, line, message, isFault } = row;
-      const stem = `${check.name}\0${id}\0${isFault ? 'fault' : ''}`;
+      const stem = [check.name, id, isFault ? 'fault' : ''].join('\0');
       const count = (seen.get(stem) ?? 0) + 1;
       seen.set(stem, count);
-      // A suite may hold 200,000 of these. Spreading the row, or a key that keeps its pieces, would double their size.
-      return [{ file, name, status, line, message, isFault, id, key: [stem, count].join(''), check: check.name }];
+      // Spreading the row, or a key that keeps its pieces, would double its size.
+      return [shared({ file, name, status, line, message, isFault, id, key: [stem, count].join(''), check: check.name })];
     });
     return { tests, isDirect };
   };
