@@ -64,7 +64,10 @@ function rowTidier({ path, secrets }: Workspace, { cwd }: Check): (row: Row) => 
   };
 }
 
-async function readHookReports(workspace: Workspace, tidy: (row: Row) => Row): Promise<Pick<Collected, 'report' | 'invocations'>> {
+async function readHookReports(
+  workspace: Workspace,
+  tidy: (row: Row) => Row,
+): Promise<Pick<Collected, 'report' | 'invocations'>> {
   const { onHost } = workspace.exchange;
   const names = (await listFolder(join(onHost, REPORTS_FOLDER))).filter((name) => name.endsWith('.jsonl')).toSorted();
   const rows: Row[] = [];

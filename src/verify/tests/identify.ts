@@ -74,7 +74,9 @@ export function testIdentifier(paths: KnownPaths): (check: Check, rows: readonly
       const count = (seen.get(stem) ?? 0) + 1;
       seen.set(stem, count);
       // Spreading the row, or a key that keeps its pieces, would double its size.
-      return [shared({ file, name, status, line, message, isFault, id, key: [stem, count].join(''), check: check.name })];
+      return [
+        shared({ file, name, status, line, message, isFault, id, key: [stem, count].join(''), check: check.name }),
+      ];
     });
     return { tests, isDirect };
   };
