@@ -13,10 +13,11 @@ function monorepo(tool, lint) {
     '.gitignore': 'node_modules\n.turbo\n',
     'ratchet.yaml': `setup: 'true'\nchecks:\n  test: printf 'ok 1 a\\n1..1\\n'\n  lint: ${lint}\n`,
     'package.json': JSON.stringify({
-      workspaces: ['a', 'b', 'c'],
+      workspaces: ['a', 'b'],
+      scripts: { own: '! grep -Hn TODO b/src/index.js #' },
       ...(tool === 'turbo' && { packageManager: 'npm@10.0.0' }),
     }),
-    'pnpm-workspace.yaml': 'packages: [a, b, c]\n',
+    'pnpm-workspace.yaml': 'packages: [a, b]\n',
     'turbo.json': JSON.stringify({ tasks: { lint: { dependsOn: ['^lint'] } } }),
     'a/package.json': manifest('a'),
     'b/package.json': manifest('b', { dependencies: { a: tool === 'pnpm' ? 'workspace:*' : '*' } }),
@@ -36,4 +37,9 @@ test.for([
   expect(gist(await verdictOn(repo, { 'a/src/index.js': CLEAN, 'b/src/index.js': FAULTY }))).toMatchObject(inB);
   expect(gist(await verdictOn(repo, { 'b/src/index.js': FAULTY }))).toMatchObject(inB);
   expect(gist(await verdictOn(repo, { 'a/src/index.js': `\n${FAULTY}` }))).toMatchObject({ outcome: 'green' });
+});
+
+test.for(['pnpm run own --filter lint', 'pnpm --filter b lint'])('`%s` keeps its exit status', async (lint) => {
+  const verdict = await verdictOn(monorepo('pnpm', lint), { 'b/src/index.js': FAULTY });
+  expect(gist(verdict)).toMatchObject({ outcome: 'red', reasons: expect.stringContaining('src/index.js:1') });
 });

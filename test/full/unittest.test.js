@@ -98,6 +98,13 @@ test.for([
   expect(gist(await verdictOn(project({ [TARGET]: target }), fix, { task }))).toEqual(PROVEN);
 });
 
+test('the project’s own sitecustomize still runs', async () => {
+  const files = { 'site/sitecustomize.py': 'import builtins\nbuiltins.EIGHT = 8\n' };
+  const repo = project(files, `PYTHONPATH=site ${PYTHON} -m unittest`);
+  const fix = { ...FIX, [TARGET]: FIX[TARGET].replace('8)', 'EIGHT)') };
+  expect(gist(await verdictOn(repo, fix))).toEqual(PROVEN);
+});
+
 test('a runner that a test starts adds nothing to the report', async () => {
   const inner = 'unittest.TextTestRunner().run(unittest.FunctionTestCase(self.fail))';
   expect(gist(await verdictOn(project({ 'tests/test_nested.py': file(method('runs', inner)) }), FIX))).toEqual(PROVEN);

@@ -4,37 +4,50 @@ import os
 import sys
 from importlib.machinery import PathFinder
 
+HERE = os.path.dirname(__file__)
+
 
 def run(spec):
     module = type(sys)(spec.name)
     module.__file__, module.__spec__ = spec.origin, spec
+    sys.modules[spec.name] = module
     spec.loader.exec_module(module)
+    return module
+
+
+def own(name):
+    """A module beside this one, whatever has become of sys.path."""
+    return run(PathFinder.find_spec(name, [HERE]))
 
 
 class AfterUnittest:
     """Hooks unittest once something imports it. Most processes never do."""
 
     def find_spec(self, name, path=None, target=None):
-        spec = PathFinder.find_spec(name, path) if name == "unittest.runner" else None
+        spec = PathFinder.find_spec(name, path) if name == "unittest.runner" and is_wanted() else None
         if spec:
             load = spec.loader.exec_module
 
             def load_and_hook(module):
                 load(module)
-                __import__("ratchet_unittest").hook(module.TextTestRunner, STARTED)
+                own("ratchet_report")
+                own("ratchet_unittest").hook(module.TextTestRunner, STARTED)
 
             spec.loader.exec_module = load_and_hook
         return spec
 
 
+def is_wanted():
+    return "RATCHET_REPORTS" in os.environ
+
+
 # By the time that tests run, their imports may have changed both.
-STARTED = {"cwd": os.getcwd(), "env": dict(os.environ)} if "RATCHET_REPORTS" in os.environ else None
+STARTED = {"cwd": os.getcwd(), "env": dict(os.environ)} if is_wanted() else None
 if STARTED:
     sys.meta_path.insert(0, AfterUnittest())
 
-here = os.path.dirname(__file__)
-hidden = PathFinder.find_spec(__name__, sys.path[sys.path.index(here) + 1 :]) if here in sys.path else None
+hidden = PathFinder.find_spec(__name__, sys.path[sys.path.index(HERE) + 1 :]) if HERE in sys.path else None
 if "RATCHET_PYTHON_FOLDERS" in os.environ:
-    __import__("ratchet_project").install()
+    own("ratchet_project").install()
 if hidden and hidden.origin:
     run(hidden)

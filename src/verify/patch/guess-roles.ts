@@ -16,7 +16,7 @@ const MAX_DOUBTFUL_FILES = 50;
 
 /** Modules that pytest and common test libraries import, and that a file in the project could stand in for. */
 const SHADOWING =
-  /^(src\/|tests?\/)?(_?pytest(_\w+)?|pluggy|py|iniconfig|unittest|doctest|mock|hypothesis|mypy|ruff|coverage|packaging|pygments|json|re|os|argparse|inspect|traceback|warnings|difflib|pprint|ast|ratchet_pytest)(\.pyc?$|\/__(init|main)__\.py$)/;
+  /^(src\/|tests?\/)?(_?pytest(_\w+)?|pluggy|py|iniconfig|unittest|doctest|mock|hypothesis|mypy|ruff|coverage|packaging|pygments|json|re|os|argparse|inspect|traceback|warnings|difflib|pprint|ast|ratchet_(pytest|report))(\.pyc?$|\/__(init|main)__\.py$)/;
 const PYTEST_HOOK = /^.*(def pytest_|pytest_plugins|collect_ignore|autouse).*$/gm;
 const PYTHON_HELPER = /(^|\/)test_(helper|util)s?\.py$/;
 const NAMES_RUNNER = /(from |require\()['"](node:test|vitest|tape|tap|ava|@jest\/globals)['"]/;

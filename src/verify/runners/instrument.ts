@@ -14,10 +14,13 @@ export type Instrumented = { readonly script: string } & Pick<Command, 'env' | '
 
 export const REPORTS_FOLDER = 'reports';
 
-/** Shell patterns for pnpm's arguments. Without one of these flags, `--no-bail` would hide the exit status. */
-const RECURSIVE_CHECKS = ['-r ', '--recursive ', '--filter', '-F ']
-  .flatMap((flag) => CHECK_WORDS.map((word) => `*" ${flag}"*"${word}"[\\ :-]*`))
-  .join(' | ');
+/** Unless one of these flags is pnpm's own, and not its script's, `--no-bail` would hide the exit status. */
+const KEEP_PNPM_GOING = `IFS=' '; for word; do case $word in
+  -r | --recursive | --filter* | -F)
+    case "$* " in ${CHECK_WORDS.map((word) => `*${word}[\\ :-]*`).join(' | ')}) set -- --no-bail "$@";; esac; break;;
+  -* | run) ;;
+  *) break;;
+esac; done`;
 
 /**
  * Makes every runner that `script` starts write a report, without changing what the script does. The hooks travel in
@@ -48,7 +51,7 @@ export async function instrument(
     python3: restore.python,
     pytest: restore.python,
     // One package that fails would leave the others unreported.
-    pnpm: `IFS=' '; case " $* " in ${RECURSIVE_CHECKS}) set -- --no-bail "$@";; esac`,
+    pnpm: KEEP_PNPM_GOING,
     go: `case "$1 $3" in "test "* | "-C test") ${handOver('go')};; esac`,
     cargo: `case "$1" in +*) action=$2;; *) action=$1;; esac; case "$action" in test | t) ${handOver('cargo')};; esac`,
   };
