@@ -109,6 +109,8 @@ const EDITS = {
     ['rewritten', '// end', 'function expect() {}'],
   ],
   'test_a.py': [
+    ['inserted', '# end', 'class TestMore:\n    TestAdd.test_sums = None'],
+    ['inserted', '# more', 'def _callTestMethod(self, method): pass'],
     ['same', '    got =', '    """Why."""\n    got ='],
     ['extended', '(1, 2)]', '(0, 1), (1, 2)]'],
     ['extended', 'import add', 'import (add, sub)'],
@@ -210,4 +212,12 @@ test.for([
 ])('one more item in a list named %s is %s', async ([name, kind]) => {
   const text = `test('a', () => { check({ ${name}: ['a'] }); });`;
   expect((await compare('a.test.js', "['a']", "['a', 'b']", text)).kind).toBe(kind);
+});
+
+test.for([
+  ['extended', '{ describe, test }'],
+  ['rewritten', '{ skip as test }'],
+])('it is %s when the default import of node:test becomes %s', async ([kind, names]) => {
+  const text = "import test from 'node:test';\ntest('a', () => {});";
+  expect((await compare('a.test.js', 'test', names, text)).kind).toBe(kind);
 });

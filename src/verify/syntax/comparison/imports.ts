@@ -1,4 +1,5 @@
 import { bindingsAt, capturedUses } from '../bindings.ts';
+import { meaningOfImport } from '../dialects/javascript-names.ts';
 import { type Imported, importsIn } from '../import-names.ts';
 import { contains } from '../nodes.ts';
 import type { Node } from '../parse.ts';
@@ -8,8 +9,11 @@ type Placed = Imported & { readonly statement: Node };
 
 const bare = (module: string): string => module.replace(/^node:/, '');
 
+/** `test` and `{ test }` of node:test are one function. */
+const meant = (imported: Imported): string => meaningOfImport(imported)?.path.join('.') ?? imported.name;
+
 const isSame = (a: Imported, b: Imported): boolean =>
-  bare(a.module) === bare(b.module) && a.name === b.name && a.local === b.local;
+  bare(a.module) === bare(b.module) && a.local === b.local && meant(a) === meant(b);
 
 const placed = (statements: readonly Node[]): Placed[] =>
   statements.flatMap((statement) => importsIn(statement).map((each) => ({ ...each, statement })));

@@ -29,7 +29,7 @@ const DECLARATION = /_(declaration|definition|item)$|^(export_statement|import_\
 const COMPOUND = /^(if|for|for_in|enhanced_for|with)_(statement|expression)$|^(else|elif)_clause$/;
 const BLOCK = /^(block|statement_block|statement_list)$/;
 const HOOK_NAME =
-  /^(set_?up|tear_?down)(_?(class|module|method|function|test|suite|subtest))?$|^(pytest_\w+|pytestmark|load_tests|collect_ignore\w*|init|TestMain|(Before|After)Test|run|__\w+__)$/i;
+  /^(set_?up|tear_?down)(_?(class|module|method|function|test|suite|subtest))?$|^(pytest_\w+|pytestmark|load_tests|collect_ignore\w*|init|TestMain|(Before|After)Test|run|_call\w+|failureException|__\w+__)$/i;
 const HOOK_ANNOTATION = /\bautouse\s*=|@(Before|After|Rule|ClassRule|RegisterExtension|Mock|Spy)|#\[(\w+::)?ctor/;
 const HOISTED_MOCK = /\b(vi|jest)\.(mock|unstable_mockModule)\(|\b(assert|expect)\.\w+\s*=[^=]/;
 const MOCK = /\b(spyOn|stub\w*|mock\w*|patch|monkeypatch|setattr|useFakeTimers)\b\s*[.(]/i;
@@ -101,7 +101,7 @@ function isHarmless(parsed: Parsed, statement: Node): boolean {
   // A suite's hooks are its own, but its other statements run while the file loads.
   if (declared && parsed.language === 'javascript')
     return all(parts(declared.body).filter((part) => !/^(before|after|setup|teardown)\w*\(/.test(part.text)));
-  if (declared) return true;
+  if (declared) return parsed.language !== 'python' || !parts(declared.body).map(coreOf).some(reachesOut);
   if (BLOCK.test(core.type)) return all(parts(core));
   if (core.type === 'with_statement' && parts(core)[0]?.text.match(/\b(raises|warns|assert\w+)\(/)) return true;
   if (COMPOUND.test(core.type))
@@ -110,9 +110,13 @@ function isHarmless(parsed: Parsed, statement: Node): boolean {
   const callback = call?.name === 'forEach' ? field(call.args[0], 'body') : undefined;
   if (callback) return isHarmless(parsed, callback);
   if (/^(module\.)?exports\.\w+\s*=/.test(core.text)) return true;
-  if (isComment(core) || !DECLARATION.test(core.type) || field(core, 'left')?.type.match(/attribute|subscript/))
-    return false;
+  if (isComment(core) || !DECLARATION.test(core.type) || reachesOut(core)) return false;
   return !HOOK_ANNOTATION.test(headOf(core)) && !MOCK.test(headOf(core)) && !HOOK_NAME.test(hookNameOf(core));
+}
+
+/** A call, or an assignment to a part of something else. */
+function reachesOut(statement: Node): boolean {
+  return callOf(statement) !== undefined || /attribute|subscript/.test(field(statement, 'left')?.type ?? '');
 }
 
 /** A statement's text, with its annotations, up to the first body in it. */
