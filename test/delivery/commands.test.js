@@ -97,6 +97,11 @@ describe('in its thread', () => {
 
   test.each([
     ['nothing is there to decide on yet', [says('reject duplicates')], ['implement']],
+    [
+      'it may narrow a request',
+      [says('reject if it is empty'), says('retry after a timeout')],
+      ['implement', 'implement'],
+    ],
     ['it may name a header', [says('Accept: header is missing')], ['implement']],
     ['something is', [posts('deployed-2'), says('reject duplicates')], ['unclear']],
     ['a person was called', [posts('hold-3'), says('retry use CSV'), says('retry uploads')], ['retry', 'implement']],

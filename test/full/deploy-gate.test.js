@@ -179,14 +179,26 @@ describe('gate: after-deploy', () => {
     ]);
   });
 
-  test('what may be a rejection holds back the merge, as a pull request’s first comment and after a retry', async () => {
+  test.each([
+    [
+      'as a pull request’s first comment and after a retry',
+      async (host, { id }) => {
+        for (const text of ['reject wrong colour', 'retry']) await host.addComment(id, `@ratchet ${text}`);
+      },
+    ],
+    [
+      'in a review',
+      (host, { id, head }) =>
+        host.recordReview(id, { decision: 'commented', body: '@ratchet lgtm, wait for Bob', commit: head }),
+    ],
+  ])('what may be a rejection holds back the merge and is asked about, %s', async (_name, say) => {
     const user = await shipping({ one: {} });
     const queue = await openQueue(user.at);
     const { host } = queue.forge;
     const ensurePull = host.ensurePull.bind(host);
     host.ensurePull = async (wanted) => {
       const pull = await ensurePull(wanted);
-      for (const text of ['reject wrong colour', 'retry']) await user.host.addComment(pull.id, `@ratchet ${text}`);
+      await say(user.host, pull);
       return pull;
     };
     await workOn(queue, { until: 'idle', agent: { command: WRITES }, onEvent: () => undefined });
@@ -194,6 +206,7 @@ describe('gate: after-deploy', () => {
       ['Write one: open'],
       expect.stringContaining('may have rejected it'),
     ]);
+    expect((await user.host.comments(2)).at(-1).body).toContain('Nothing was done');
   });
 
   test('high risk and a changed policy wait for a person, and what a person merges is deployed', async () => {

@@ -4,7 +4,15 @@ import { markerOf } from '../markers.ts';
 import { MERGE_STATUS } from '../merge-status/status.ts';
 import type { Line, Queue } from '../queue.ts';
 import { asksForCode, isDecision, visible } from '../threads/command.ts';
-import { commandsIn, ownMarker, speakersOf, type Given, type Remark, type Speakers } from '../threads/commands.ts';
+import {
+  commandsIn,
+  commandsInReviews,
+  ownMarker,
+  speakersOf,
+  type Placed,
+  type Remark,
+  type Speakers,
+} from '../threads/commands.ts';
 import type { Ledger } from './ledger.ts';
 
 /** Something that was said about an item or its pull request, by a person with write access or by a check. */
@@ -44,10 +52,7 @@ export async function readFeedback(queue: Queue, { id, head }: Pull): Promise<Fe
   const remarks = reviews.filter(({ decision }) => decision === 'commented');
   const commands = [
     ...commandsIn(comments, speakers).map((command) => ({ ...command, origin: 'comment' })),
-    // A review is about the code, so what may be a request is one.
-    ...Object.entries({ review: remarks, inline }).flatMap(([origin, all]) =>
-      all.flatMap((remark) => commandsIn([remark], speakers, 'start').map((command) => ({ ...command, origin }))),
-    ),
+    ...commandsInReviews(reviews, inline, speakers),
   ];
   const asks = new Map(commands.filter(asksForCode).map((ask) => [`${ask.origin}-${ask.id}`, ask.text]));
   const said = [
@@ -67,7 +72,7 @@ export async function readFeedback(queue: Queue, { id, head }: Pull): Promise<Fe
 }
 
 function unansweredOf(
-  commands: readonly (Given & { readonly origin: string })[],
+  commands: readonly Placed[],
   comments: readonly Remark[],
   speakers: Speakers,
 ): Unanswered | undefined {

@@ -1,4 +1,4 @@
-import type { Comment } from '../../forges/ports.ts';
+import type { Comment, Review } from '../../forges/ports.ts';
 import { markerOf } from '../markers.ts';
 import { isWriter, type Queue } from '../queue.ts';
 import { parseCommand, type Moment, type Said } from './command.ts';
@@ -51,4 +51,17 @@ export function commandsIn(remarks: readonly Remark[], speakers: Speakers, first
     if (moment === 'start' || verb === 'retry') moment = 'later';
   }
   return commands;
+}
+
+/** `origin` keeps apart the ids of a pull request's reviews, inline comments and plain ones. */
+export interface Placed extends Given {
+  readonly origin: string;
+}
+
+/** A review is about the code, so what may be a request there is one. */
+export function commandsInReviews(reviews: readonly Review[], inline: readonly Remark[], speakers: Speakers): Placed[] {
+  const byOrigin = { review: reviews.filter(({ decision }) => decision === 'commented'), inline };
+  return Object.entries(byOrigin).flatMap(([origin, remarks]) =>
+    remarks.flatMap((remark) => commandsIn([remark], speakers, 'start').map((command) => ({ ...command, origin }))),
+  );
 }

@@ -35,7 +35,9 @@ export function wordingOf(word: string, text: string, separator: string | undefi
   const isColon = /[:：]/.test(separator ?? '');
   const isSetOff = separator !== undefined || NAMES_NOTHING_ELSE.test(line);
   if (word === 'retry' && isSetOff) return 'decision';
-  if (word === 'lgtm' || opensWithDoubt(line, isColon) || /\.\./.test(separator ?? '')) return 'doubtful';
+  if (word === 'lgtm' || /^[?？…]/.test(line) || /\.\./.test(separator ?? '')) return 'doubtful';
+  // "Reject if the name is empty" may well be about code.
+  if (opensWithDoubt(line, isColon)) return isSetOff ? 'doubtful' : 'either';
   const isNo = word.startsWith('reject');
   if (isNo && (isSetOff || (word === 'reject' && COMPLAINT.test(clause.replace(QUOTED, 'x')))))
     return isDoubtfulReason(text, isColon) ? 'doubtful' : 'decision';

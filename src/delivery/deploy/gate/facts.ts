@@ -1,7 +1,8 @@
 import type { Protection, Pull, Review, Status } from '../../../forges/ports.ts';
 import type { Line, Queue } from '../../queue.ts';
 import type { Entry } from '../../state/observe.ts';
-import { commandsIn, speakersOf } from '../../threads/commands.ts';
+import { isDecision } from '../../threads/command.ts';
+import { commandsIn, commandsInReviews, speakersOf } from '../../threads/commands.ts';
 import { gateOf, type Shipment } from '../shipment.ts';
 
 /** A word on deployed work, from someone with write access. */
@@ -76,10 +77,31 @@ export async function readDecisions(
           : [],
     );
   };
-  return (await Promise.all([on('board', threads.item, ''), on('host', threads.pull, 'pull-')]))
+  return (
+    await Promise.all([
+      on('board', threads.item, ''),
+      on('host', threads.pull, 'pull-'),
+      readDoubts(queue, threads.pull),
+    ])
+  )
     .flat()
     .filter(({ key, createdMs }) => createdMs >= sinceMs && !heard.includes(key))
     .toSorted((a, b) => a.createdMs - b.createdMs);
+}
+
+/** Words in a review decide nothing, but any that is not a plain yes is reason to wait. */
+async function readDoubts(queue: Queue, pull: number): Promise<Decision[]> {
+  const { host } = queue.forge;
+  const [reviews, inline] = await Promise.all([host.reviews(pull), host.inlineComments(pull)]);
+  return commandsInReviews(reviews, inline, await speakersOf(queue, 'host', [...reviews, ...inline]))
+    .filter((command) => isDecision(command) && command.verb !== 'accept')
+    .map(({ origin, id, author, text, createdMs }) => ({
+      key: `${origin}-${id}`,
+      kind: 'unclear',
+      author,
+      text,
+      createdMs,
+    }));
 }
 
 async function readView({ forge: { host } }: Queue, { id, head, base }: Pull): Promise<HostView> {
