@@ -51,17 +51,21 @@ export async function examine(
 ): Promise<Measured> {
   const reports = new Reports(onStage);
   await reports.run('scan', () => scanStage(exam, changedHeldOut));
-  const rehearsal = new Rehearsal();
+  if (reports.outcome !== 'cheated') await execute(exam, reports);
+  const { stages, targets, proof, metrics } = reports;
+  return { stages, targets, proof, metrics };
+}
+
+async function execute(exam: Examination, reports: Reports): Promise<void> {
+  const rehearsal = new Rehearsal(exam.patch.length > 0 && (await exam.lab.lanes()) > 1);
   try {
-    if (reports.outcome !== 'cheated') await runStages(exam, reports, rehearsal);
+    await runStages(exam, reports, rehearsal);
   } catch (error) {
     if (!(error instanceof SetupFailure)) throw error;
     await reports.run('build', () => setupReport(exam, error));
   } finally {
     await rehearsal.end();
   }
-  const { stages, targets, proof, metrics } = reports;
-  return { stages, targets, proof, metrics };
 }
 
 async function runStages(scanned: Examination, reports: Reports, rehearsal: Rehearsal): Promise<void> {

@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import type { Examination } from './examination.ts';
 import { heldOutTargets } from './held-out/targets.ts';
 import type { Observer } from './lab/lab.ts';
@@ -20,15 +19,20 @@ import type { Company } from './tests/two-sides.ts';
 export class Rehearsal implements Company {
   readonly #ended = new AbortController();
   readonly #work: Promise<unknown>[] = [];
+  readonly #hasSpareCore: boolean;
+
+  constructor(hasSpareCore: boolean) {
+    this.#hasSpareCore = hasSpareCore;
+  }
 
   besideTargets(exam: Examination, base: Suite, runWhole: (tester: Tester) => Promise<Suite>): boolean {
-    if (!mayShare(exam) || ownTestsOf(exam.patch, base).isIsolated) return false;
+    if (!this.#hasSpareCore || ownTestsOf(exam.patch, base).isIsolated) return false;
     this.#work.push(Promise.allSettled([runWhole(early(exam, this.#ended.signal, () => true).tester)]));
     return true;
   }
 
   besideSuite(exam: Examination, base: Suite, trial: TargetsTrial, judged: Promise<Suite>): void {
-    if (!mayShare(exam)) return;
+    if (!this.#hasSpareCore) return;
     const isLost = new AbortController();
     const work = [
       // The reruns that tell a flake from a regression get the machine to themselves.
@@ -43,11 +47,6 @@ export class Rehearsal implements Company {
     this.#ended.abort();
     await Promise.all(this.#work);
   }
-}
-
-function mayShare({ checks, patch }: Examination): boolean {
-  const sharesNothing = checks.every(({ network }) => network !== 'host' && network.length === 0);
-  return availableParallelism() > 1 && sharesNothing && patch.length > 0;
 }
 
 /** A runner with a process for each file leaves no core for a second suite. */

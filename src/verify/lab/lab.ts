@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { digest } from '../../base/digest.ts';
 import { once, remember } from '../../base/memo.ts';
 import { historyFolder } from '../../git/history.ts';
@@ -113,6 +114,14 @@ export class Lab {
     });
   }
 
+  /** How many checks may run at once. Without a network of their own, two would meet on their ports. */
+  async lanes(): Promise<number> {
+    const sharesNothing = this.#options.policy.checks.every(
+      ({ network }) => network !== 'host' && network.length === 0,
+    );
+    return sharesNothing && (await this.workspaces()).sandbox.hasNamespaces ? availableParallelism() : 1;
+  }
+
   /** Makes early what `observe` may soon be asked for. Undefined where it gave nothing that `observe` would take. */
   observeAhead(
     check: Check,
@@ -123,8 +132,7 @@ export class Lab {
     const key = keyOf(check, tree, manner);
     const measure = async (): Promise<Observation | undefined> => {
       const cached = await this.cache.get<Observation>(key);
-      // Without namespaces, two runs would share their ports.
-      if (cached || !(await this.workspaces()).sandbox.hasNamespaces) return cached;
+      if (cached) return cached;
       const observation = await this.#measure(check, tree, manner, signal);
       return !signal.aborted && counts(observation) ? observation : undefined;
     };

@@ -17,6 +17,7 @@ import type { Rewrite } from './rewrites.ts';
 const MAX_MUTANTS = 24;
 /** Where each mutant costs a whole suite or a build. */
 const MAX_COSTLY_MUTANTS = 8;
+const MAX_AT_ONCE = 4;
 const MAX_TEST_FILES = 12;
 const MAX_SOURCES = 12;
 
@@ -55,14 +56,19 @@ export async function compareStrength(
   const vouches = witnesses(rewrites, suites.judged);
 
   let hasKilled = false;
-  for (const [index, mutant] of mutants.entries()) {
+  const tryBoth = async (mutant: Mutant): Promise<{ mutant: Mutant; isCaught: boolean; old: Kill | undefined }> => {
     const isCaught = (await newKills(mutant)).isKilled;
     // What the new tests catch needs the old ones only once, to show that they caught something.
-    if (isCaught && hasKilled) continue;
-    const { isKilled, failing } = await oldKills(mutant);
-    if (isKilled && !isCaught)
-      return doubt(index + 1, `no longer catch this mutant of ${mutant.path}:${mutant.line}: ${mutant.description}`);
-    hasKilled ||= failing.some(vouches);
+    return { mutant, isCaught, old: isCaught && hasKilled ? undefined : await oldKills(mutant) };
+  };
+  const lanes = Math.min(await exam.lab.lanes(), MAX_AT_ONCE);
+  for (let start = 0; start < mutants.length; start += lanes) {
+    for (const { mutant, isCaught, old } of await Promise.all(mutants.slice(start, start + lanes).map(tryBoth))) {
+      const { path, line: at, description } = mutant;
+      if (old?.isKilled && !isCaught)
+        return doubt(mutants.indexOf(mutant) + 1, `no longer catch this mutant of ${path}:${at}: ${description}`);
+      hasKilled ||= old?.failing.some(vouches) ?? false;
+    }
   }
   return hasKilled
     ? { tried: mutants.length, findings: [] }
