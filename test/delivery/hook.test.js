@@ -12,7 +12,7 @@ const BREAK = { 'src/maths.js': source({ add: 'a - b' }) };
 const SETTINGS = '.claude/settings.json';
 const install = async (repo, kind) => (await init(at(repo, { hooks: [kind] }))).installed[0];
 
-test('the stop hook hands failures back three times, and again only for a new change', async () => {
+test('the stop hook hands failures back three times, committed or not, and again only for a new change', async () => {
   const repo = makeRepo(SOUND);
   const stop = async (isActive, session = 'a') => {
     const input = JSON.stringify({ session_id: session, stop_hook_active: isActive, cwd: join(repo.root, 'src') });
@@ -25,6 +25,10 @@ test('the stop hook hands failures back three times, and again only for a new ch
   expect([await stop(false), await stop(false, 'b')]).toEqual(['tell', 1]);
   repo.write({ 'src/maths.js': source({ add: 'a * b' }) });
   expect(await stop(false)).toBe(1);
+  repo.commit({});
+  expect(await stop(true)).toBe(2);
+  repo.git('update-ref', 'refs/remotes/origin/main', repo.base);
+  expect(await stop(false, 'c')).toBe(1);
   repo.write({ 'src/maths.js': source({ add: 'b + a' }) });
   expect(await stop(true)).toBe('pass');
   repo.write({ 'memory/USER.md': 'The person’s own words' });

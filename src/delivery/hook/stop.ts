@@ -1,10 +1,19 @@
-import { readFile, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { digest } from '../../base/digest.ts';
 import { ifPresent, writeAtomically } from '../../base/files.ts';
 import { snapshotCheckout } from '../../git/folders.ts';
-import { forkPoint, resolveCommit } from '../../git/revisions.ts';
+import type { Repository } from '../../git/repository.ts';
+import {
+  defaultBranchRefs,
+  findCommit,
+  forkPoint,
+  isAncestor,
+  mergeBase,
+  resolveCommit,
+  type Commit,
+} from '../../git/revisions.ts';
 import { openProject } from '../../project/project.ts';
 import { LITTER } from '../../project/stacks/index.ts';
 import { verify } from '../../verify/verify.ts';
@@ -33,21 +42,34 @@ export async function stopHook({ input, ...options }: HookOptions): Promise<Stop
   const { repo, host } = await openProject({ ...options, repo: options.repo ?? event.cwd });
   // In a run, the loop does the grading.
   if (host.env['RATCHET_OUTBOX']) return { action: 'pass' };
-  const base = await forkPoint(repo, (await resolveCommit(repo, 'HEAD')).id);
+  const file = join(repo.stateDir, 'stop-hook', `v1-${digest([repo.root, event.session_id]).slice(0, 16)}`);
+  const [settled = '', rounds = '0', lastTree] = (await ifPresent(readFile(file, 'utf8')))?.split(' ') ?? [];
+  const head = (await resolveCommit(repo, 'HEAD')).id;
+  const base = await baseOf(repo, head, settled);
   const isUntouched = (await snapshotCheckout(repo, LITTER)) === base.tree;
   const verdict = isUntouched ? undefined : await verify({ ...options, repo: repo.root, base: base.id });
 
-  const file = join(repo.stateDir, 'stop-hook', `v1-${digest([repo.root, event.session_id]).slice(0, 16)}`);
   // An edit of memory/USER.md may well be the person's own, and no agent must be told to undo that.
   if (!verdict || !isFailure(verdict) || verdict.findings.some(({ rule }) => rule === 'user_memory_changed')) {
-    await rm(file, { force: true });
+    await writeAtomically(file, head);
     return verdict && verdict.outcome !== 'green' ? { action: 'tell', verdict } : { action: 'pass' };
   }
-  const [rounds = '0', lastTree] = (await ifPresent(readFile(file, 'utf8')))?.split(' ') ?? [];
   // A new turn earns new rounds only by changing something, so that a question about red work just gets its answer.
   const round = !event.stop_hook_active && lastTree !== verdict.tree ? 1 : Number(rounds) + 1;
-  await writeAtomically(file, `${round} ${verdict.tree}`);
+  await writeAtomically(file, `${base.id} ${round} ${verdict.tree}`);
   return round <= MAX_HAND_BACKS ? { action: 'hand-back', verdict, round } : { action: 'tell', verdict };
+}
+
+/** The default branch has no fork point. There work begins at what is pushed, or at what an earlier stop `settled`. */
+async function baseOf(repo: Repository, head: string, settled: string): Promise<Commit> {
+  const fork = await forkPoint(repo, head);
+  if (fork.id !== head) return fork;
+  const tracking = (await defaultBranchRefs(repo)).find((ref) => ref.startsWith('refs/remotes/'));
+  const shared = async (other: string | undefined): Promise<string | undefined> =>
+    other && (await findCommit(repo, other)) ? mergeBase(repo, head, other) : undefined;
+  const [pushed, seen] = await Promise.all([shared(tracking), shared(settled)]);
+  const latest = pushed && (!seen || (await isAncestor(repo, seen, pushed))) ? pushed : seen;
+  return latest ? resolveCommit(repo, latest) : fork;
 }
 
 function parseEvent(input: string): z.output<typeof stopEvent> {

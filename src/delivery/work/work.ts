@@ -56,7 +56,8 @@ export async function workOn(queue: Queue, options: WorkOptions): Promise<WorkRe
   const last = await shift.run().finally(() => shift.drain());
   const { observed, startable } = last;
   const standings = assess(observed, observed.line.rules, Date.now());
-  return { worked: shift.worked, idle: startable.length > 0 ? null : whyIdle(standings, observed.line) };
+  const asked = options.item === undefined ? standings : [findStanding(standings, options.item)];
+  return { worked: shift.worked, idle: startable.length > 0 ? null : whyIdle(asked, observed.line) };
 }
 
 /** One process's time at the queue. However many items it works on, it polls once. */
