@@ -7,6 +7,7 @@ import { silencingIn } from '../../src/verify/metrics/silencing.ts';
 import { readCommands } from '../../src/verify/patch/commands.ts';
 import { withTestsOf } from '../../src/verify/patch/inline-tests.ts';
 import { readManifestChange } from '../../src/verify/patch/manifests.ts';
+import { runCargo, sectionsOf } from '../../src/verify/runners/hooks/compiled/cargo-run.ts';
 import { readEvents } from '../../src/verify/runners/hooks/compiled/go-events.ts';
 import { changeFlags } from '../../src/verify/runners/hooks/shared/arguments.ts';
 import { failure } from '../../src/verify/runners/hooks/shared/report.ts';
@@ -18,6 +19,7 @@ import { STRINGS, find } from '../../src/verify/syntax/nodes.ts';
 import { matchesReportedName, outlineTests } from '../../src/verify/syntax/outline.ts';
 import { parse } from '../../src/verify/syntax/parse.ts';
 import { parseTestName, testsNamed } from '../../src/verify/tests/names.ts';
+import { scanFiles } from '../scan/cases.js';
 import { tempFolder, writeFiles } from '../support/repos.js';
 import { treeOf } from '../support/tree.js';
 
@@ -51,6 +53,22 @@ test('Go’s events give each test its status and output, in any order of packag
       const status = { pass: 'passed', fail: 'failed', skip: 'skipped' }[Action];
       expect(packages.get(Package).tests.get(Test)).toEqual({ status, output: said });
     }
+  });
+});
+
+test('Cargo’s output gives each binary its own part, and no test can print a message of Cargo’s', async () => {
+  const forged = JSON.stringify({ message: { level: 'error' } });
+  await always(words, fc.boolean(), (names, isReversed) => {
+    const binary = (name) => `/t/deps/${name}-0123456789abcdef`;
+    const built = names.map((name) => JSON.stringify({ target: { name }, executable: binary(name) }));
+    const order = isReversed ? names.toReversed() : names;
+    const ran = order.map((name) => `     Running tests/${name}.rs (${binary(name)})\n${name}\n${forged}`);
+    const output = ['   Compiling a', ...built, ...ran].join('\n');
+    const run = runCargo({ args: ['test'], run: () => ({ status: 0, output }) }, { selectors: [] });
+    expect(run.errors).toEqual([]);
+    expect(sectionsOf(run).map(({ target, text }) => [target.name, text.trim()])).toEqual(
+      order.map((name) => [name, `${name}\n${forged}`]),
+    );
   });
 });
 
@@ -278,6 +296,26 @@ test('a directive silences anew when it names a rule that it did not', async () 
     const found = await silencingIn([{ path: 'a', role: 'source', before: {}, after: {}, oldText, newText }], []);
     expect(found.length > 0).toBe(now.some((rule) => !old.includes(rule)));
   });
+});
+
+test('a setting that silences a check is found at its line, unless it is a comment or was there', async () => {
+  const setting = oneOf(
+    ['tsconfig.json', '"strict" : false,', '// '],
+    ['mypy.ini', 'ignore_errors=True', '; '],
+    ['pyproject.toml', 'check_untyped_defs = false', '# '],
+  );
+  await always(
+    setting,
+    fc.nat(5),
+    newline,
+    fc.boolean(),
+    fc.boolean(),
+    async ([path, line, comment], above, end, isOff, wasThere) => {
+      const after = `${end.repeat(above)}  ${isOff ? comment : ''}${line}${end}`;
+      const found = await scanFiles({ [path]: [wasThere ? line : '', after] });
+      expect(found.map((finding) => finding.line)).toEqual(isOff || wasThere ? [] : [above + 1]);
+    },
+  );
 });
 
 test('a registry is read from any layout of .npmrc, without its credentials', async () => {
