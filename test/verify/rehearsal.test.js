@@ -126,20 +126,3 @@ test('a target that runs out of time beside that suite is tried again alone', as
     !isWhole && (runs += 1) === 1 ? { ...command, env: { ...command.env, LOAD: 'timed out' } } : command;
   expect((await besideTargets('process.env.LOAD ?? n * 2', busyOnce)).outcome).toBe('green');
 });
-
-test('a landed change with new tests is the next baseline, and those tests count in it', async () => {
-  const repo = makeRepo(BUGGY);
-  repo.write({ ...FIX, 'test/more.test.js': testFile({ 'adds more': 'assert.equal(maths.add(4, 5), 9);' }) });
-  await verdictIn(repo);
-  repo.commit();
-  repo.write({ 'src/maths.js': source({ add: 'a === 4 ? 0 : a + b', half: 'n === 8 ? 0 : n / 2' }) });
-  const run = Reflect.get(Workspace.prototype, 'run');
-  let suites = 0;
-  vi.spyOn(Workspace.prototype, 'run').mockImplementation(function (command) {
-    suites += Number(!filesOf(this));
-    return run.call(this, command);
-  });
-  const { findings } = await verdictIn(repo, { base: 'HEAD' });
-  const lost = findings.filter(({ rule }) => rule === 'test_regressed').map(({ file }) => file);
-  expect([suites, lost]).toEqual([1, ['test/half.test.js', 'test/more.test.js']]);
-});

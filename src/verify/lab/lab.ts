@@ -141,12 +141,6 @@ export class Lab {
     return this.#observations.get(id) ?? remember(this.#ahead, id, () => measure().catch(() => undefined));
   }
 
-  /** Stores what the check's whole command would report on `tree`, as pieced together from runs of its parts. */
-  async keepWhole(check: Check, tree: string, observation: Observation): Promise<void> {
-    const key = keyOf(check, tree, {});
-    if (!(await this.cache.get(key))) await this.cache.set(key, observation);
-  }
-
   /** Lets go of a tree's build output. */
   async forget(tree: string): Promise<void> {
     const built = this.#builds.get(tree);

@@ -1,7 +1,6 @@
 import { once } from '../../base/memo.ts';
 import type { Examination } from '../examination.ts';
 import { hasLateTest } from '../lab/observation.ts';
-import { keepAsBaseline } from './next-baseline.ts';
 import { ownTestsOf } from './own-tests.ts';
 import { isFailed, runOf, suiteOf, testsOf, type CheckRun, type Suite } from './suite.ts';
 import { tryTargets, type TargetsTrial } from './targets-first.ts';
@@ -69,7 +68,6 @@ export async function twoSides(exam: Examination, company: Company): Promise<Two
     if (isRunnerEnough)
       for (const run of others)
         if ((await tester.withoutTests(sides.own, run)).observation.status !== 0) return whole();
-    await keepAsBaseline(exam, first, narrow, changed);
     return { runs: [...narrow.runs, ...others], tests: suiteOf(narrow.runs, untouched).tests };
   });
   return { base, trial, judged, judgedAlone: () => (latest = judge(true)), own };
