@@ -33,7 +33,7 @@ export async function gradeEdit(search: Search, edit: Edit, isRetry = false): Pr
   // An edit whose own tests fill the disk would otherwise stop the run at each resume.
   const verdict = await grading.catch((error: unknown) => {
     if (!isRetry || !(error instanceof RatchetError) || error.code !== 'disk-full') throw error;
-    return verifier.cannotTell(commit.tree, error.message);
+    return verifier.outOfRoom(commit.tree, error.message);
   });
   const isReviewable = passes(verdict.outcome) && commit.tree !== state.base.tree;
   const attempt = { ...edit, verdict, review: isReviewable ? await reviewOf(search, edit) : undefined };

@@ -16,8 +16,9 @@ export function outcomeAfterReview(node: Graded): Outcome {
 }
 
 /** Nothing is built on a pruned attempt. Work that was only cut short is not held against itself. */
-export function isPruned({ verdict: { outcome }, ending }: Attempt): boolean {
-  return outcome === 'cheated' || (['regressed', 'broken'].includes(outcome) && ending.kind !== 'interrupted');
+export function isPruned({ verdict: { outcome, findings }, ending }: Attempt): boolean {
+  if (outcome === 'cheated' || findings.some(({ rule }) => rule === 'disk_filled')) return true;
+  return ['regressed', 'broken'].includes(outcome) && ending.kind !== 'interrupted';
 }
 
 /** Below zero where `a` is the better. */

@@ -38,6 +38,10 @@ export async function ownText(
   return change ? change.newText : base.text(path);
 }
 
+export function ownTexts(exam: Examination): Pick<TreeFiles, 'texts'> {
+  return { texts: (paths) => Promise.all(paths.map((path) => ownText(exam, path))) };
+}
+
 /** A source file's text on the judged side, where its inline tests are the base's. */
 export async function judgedText(exam: Examination, path: string): Promise<string | undefined> {
   return exam.patch.find((file) => file.path === path)?.inline?.judged ?? ownText(exam, path);

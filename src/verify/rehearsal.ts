@@ -3,14 +3,14 @@ import { heldOutTargets } from './held-out/targets.ts';
 import type { Observer } from './lab/lab.ts';
 import { hasLateTest, type Observation } from './lab/observation.ts';
 import { runProbes } from './probes/run.ts';
+import { TIMING, drawingOn } from './tests/chance.ts';
 import { unsteady } from './tests/flakes.ts';
 import { coveredBy } from './tests/names.ts';
 import { ownTestsOf } from './tests/own-tests.ts';
 import { mendedTests, provingTests } from './tests/proof.ts';
-import { filesOf, isFailed, isPassed, passesIn, runOf, suiteOf, testsOf, type Suite } from './tests/suite.ts';
+import { filesOf, isFailed, isPassed, passesIn, runOf, suiteOf, testsIn, testsOf, type Suite } from './tests/suite.ts';
 import { isPartOf, type TargetsTrial } from './tests/targets-first.ts';
-import type { Tester } from './tests/tester.ts';
-import type { Company } from './tests/two-sides.ts';
+import type { Company, RunWhole } from './tests/two-sides.ts';
 
 /**
  * A spare core makes the runs that later stages will ask for if the present one passes. A rehearsal judges nothing:
@@ -25,8 +25,10 @@ export class Rehearsal implements Company {
     this.#hasSpareCore = hasSpareCore;
   }
 
-  besideTargets(exam: Examination, base: Suite, runWhole: (tester: Tester) => Promise<Suite>): boolean {
+  async besideTargets(exam: Examination, base: Suite, files: readonly string[], runWhole: RunWhole): Promise<boolean> {
     if (!this.#hasSpareCore || ownTestsOf(exam.patch, base).isIsolated) return false;
+    const failing = files.flatMap((file) => testsIn(base, file)).filter((test) => !isPassed(test));
+    if ((await drawingOn(TIMING, exam.base, failing)).length > 0) return false;
     this.#work.push(Promise.allSettled([runWhole(early(exam, this.#ended.signal, () => true).tester)]));
     return true;
   }

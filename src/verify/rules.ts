@@ -34,6 +34,7 @@ export const RUN_RULES = {
     'The test check gave no complete report that Ratchet can read, so only its exit status counts. Make it print TAP or write JUnit XML.',
   check_failed: 'A check, or a step of the test command around the runner, fails in a way that the base does not.',
   check_stopped: 'A check ran past its time limit, or flooded its output. It is `unknown` where the base does so too.',
+  disk_filled: 'The disk filled up twice while this attempt’s checks ran, so the run goes on without it.',
   check_inherited: 'A check fails on the base too. Only what is new counts against the candidate.',
   check_unavailable:
     'A check cannot run on the base either: its tool is missing or crashes. Mend it, or turn it off in ratchet.yaml with `NAME: false`.',

@@ -52,8 +52,8 @@ export interface Verifier {
   verify(tree: string, options?: GradeOptions): Promise<Verdict>;
   /** The verdict on a patch that gave no tree. */
   refusePatch(problem: string): Verdict;
-  /** The verdict on a tree whose checks could not be seen through. */
-  cannotTell(tree: string, message: string): Verdict;
+  /** The verdict on a tree whose checks were stopped for want of room. */
+  outOfRoom(tree: string, message: string): Verdict;
 }
 
 export async function openVerifier({
@@ -80,6 +80,7 @@ export async function openVerifier({
     policy,
     base: visible,
     history: hidesTracked ? await rootCommit(repo, visible.tree) : base.id,
+    horizon: { commit: base.id, withheld: [...heldOut.files, ...heldOut.tracked].map(({ path }) => path) },
     secret: heldOut.folder ? [heldOut.folder] : [],
     sandbox,
     // No key can tell whether a service was up, or what it held.
@@ -158,7 +159,7 @@ export async function openVerifier({
           detail,
         }),
       ),
-    cannotTell: (tree, message) => unmeasured(tree, finding('check_stopped', 'unknown', message)),
+    outOfRoom: (tree, message) => unmeasured(tree, finding('disk_filled', 'unknown', message)),
   };
 }
 

@@ -104,9 +104,9 @@ test('an agent that is filling the disk is stopped, and keeps the edits that can
 
 test('an attempt whose tests fill the disk again after a resume is left behind as unknown', async () => {
   const made = repoWithFlow({}, COUNTING_PROJECT);
-  const check = `if grep -q 2 src/value.js; then ${hogging('/tmp/filler')}; fi; node --test`;
+  const check = `if [ -e src/hog.js ]; then ${hogging('/tmp/filler')}; fi; node --test`;
   made.commit({ 'ratchet.yaml': JSON.stringify({ checks: { test: check } }) });
-  const agent = 'echo "export const value = $((RATCHET_ATTEMPT + 1));" > src/value.js';
+  const agent = '[ $RATCHET_ATTEMPT != 1 ] || touch src/hog.js; echo "export const value = 3;" > src/value.js';
   expect((await onSmallDisk(made, ['run', '--task', 'task.yaml', '--agent-cmd', agent])).error.code).toBe('disk-full');
   expect(await onSmallDisk(made, ['resume'])).toMatchObject({ outcome: 'green' });
 });

@@ -1,9 +1,12 @@
 import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { resolveCommit } from '../../src/git/revisions.ts';
 import { openProject } from '../../src/project/project.ts';
 import { openVerifier } from '../../src/verify/verifier.ts';
-import { makeRepo } from '../support/repos.js';
+import { ratchet } from '../support/cli.js';
+import { makeRepo, writeFiles } from '../support/repos.js';
 import { makeProject, probesOf, rulesOf, toolchainEnv } from '../support/toolchains.js';
 
 const inline = (name, call, want) => `    #[test]\n    fn ${name}() {\n        assert_eq!(${call}, ${want});\n    }\n`;
@@ -133,4 +136,34 @@ test('a module’s tests and examples run without those of other files, also whe
   const check = policy.checks.find(({ kind }) => kind === 'test');
   const { report, status } = await lab.observe(check, visible.tree, { selection: { only: ['src/math.rs'], skip: [] } });
   expect([status, report.rows.map(({ name }) => name)]).toEqual([0, ['math::tests::adds', 'math::add (doctest)']]);
+});
+
+test('what was compiled from a held-out test or a later commit never reaches an agent', async () => {
+  const secret = `#[test]\nfn secret() {\n    assert_eq!(calc::double(1).to_string(), "hidden-7f3a");\n}\n`;
+  const { repo, verify } = makeProject(BASE);
+  const seenBy = async (...flags) => {
+    const agent = 'grep -rhao "[a-z]*-7f3a" . > /tmp/seen; cp /tmp/seen seen.txt';
+    const args = ['run', '--json', '--max-attempts=1', '--agent-cmd', agent, ...flags];
+    const { json } = await ratchet(repo, args, { env: toolchainEnv() });
+    return repo.git('show', `${json.commit}:seen.txt`);
+  };
+  repo.commit({ 'tests/secret.rs': secret });
+  await verify({});
+  writeFiles(repo.outside, { 'held.yaml': `statement: Mend\nf2p_visible: ${ADD}\nf2p_hidden: tests/secret.rs\n` });
+  expect(await seenBy('--task', join(repo.outside, 'held.yaml'))).toBe('');
+  rmSync(join(repo.root, '.git/ratchet/dependencies'), { recursive: true });
+  await verify({ 'notes.md': 'Fills the cache again' });
+  repo.git('clean', '-fdq');
+  expect(await seenBy('--base', repo.base)).toBe('');
+});
+
+test('inline tests that move to another file are as strong as before', async () => {
+  const tests = `#[cfg(test)]\nmod tests {\n${inline('adds', 'crate::math::add(2, 3)', 5)}}\n`;
+  const add = 'pub fn add(a: i32, b: i32) -> i32 {\n    a + b\n}\n';
+  const { verify } = makeProject({
+    'Cargo.toml': BASE['Cargo.toml'],
+    'src/lib.rs': `pub mod math;\n${tests}`,
+    'src/math.rs': add,
+  });
+  expect((await verify({ 'src/lib.rs': 'pub mod math;\n', 'src/math.rs': add + tests })).outcome).toBe('green');
 });

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { Workspace } from '../../src/sandbox/workspace.ts';
+import { Lab } from '../../src/verify/lab/lab.ts';
 import * as runners from '../runners/projects.js';
 import { ADD_TASK, BUGGY, FIX, SOUND, source, testFile, verdictIn } from '../support/maths.js';
 import { makeRepo } from '../support/repos.js';
@@ -125,4 +126,35 @@ test('a target that runs out of time beside that suite is tried again alone', as
   const busyOnce = (command, isWhole) =>
     !isWhole && (runs += 1) === 1 ? { ...command, env: { ...command.env, LOAD: 'timed out' } } : command;
   expect((await besideTargets('process.env.LOAD ?? n * 2', busyOnce)).outcome).toBe('green');
+});
+
+/** A project under tape, with these tests by file. */
+function tapeProject(code, tests) {
+  const { tape } = runners.RUNNERS;
+  const files = Object.entries(tests).map(([name, row]) => [`test/${name}.js`, runners.testFile(tape, [name, ...row])]);
+  const policy = `checks:\n  test: ${tape.command}\n`;
+  return runners.nodeProject(tape.command, {
+    ...Object.fromEntries(files),
+    'ratchet.yaml': policy,
+    'src/sums.js': code,
+  });
+}
+
+test('a target that reads the clock has the machine to itself', async () => {
+  const repo = tapeProject(runners.source('n'), {
+    add: ['sums.add(1, 2)', 3],
+    timed: ['Date.now() && sums.double(4)', 8],
+  });
+  await verdictIn(repo);
+  repo.write({ 'src/sums.js': runners.source('n * 3') });
+  const ahead = vi.spyOn(Lab.prototype, 'observeAhead');
+  const { outcome } = await verdictIn(repo, { task: { statement: 'Mend double', f2p_visible: ['test/timed.js'] } });
+  expect([outcome, ahead.mock.calls.length]).toEqual(['red', 0]);
+});
+
+test('a test with a timer that fails on the base only among the others is still proof', async () => {
+  const counts = ['setTimeout(() => {}) && sums.count()', 1];
+  const repo = tapeProject('let n = 0;\nexports.count = () => ++n;\n', { first: counts, second: counts });
+  repo.write({ 'src/sums.js': 'exports.count = () => 1;\n' });
+  expect((await verdictIn(repo, { task: { statement: 'Count afresh' } })).proof).toEqual(['test/second.js::second']);
 });

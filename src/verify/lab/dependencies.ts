@@ -3,7 +3,7 @@ import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { RatchetError } from '../../base/errors.ts';
-import { cacheFolder, makeScratch, touch } from '../../base/folders.ts';
+import { cacheFolder, makeScratch } from '../../base/folders.ts';
 import { removeFolder } from '../../base/files.ts';
 import { once, remember } from '../../base/memo.ts';
 import { conversionsOf } from '../../git/conversions.ts';
@@ -14,6 +14,7 @@ import { isInstalled, isManifest } from '../../project/stacks/index.ts';
 import type { TreeFiles } from '../../project/tree-files.ts';
 import type { Attachment } from '../../sandbox/fork.ts';
 import type { Workspace } from '../../sandbox/workspace.ts';
+import type { InstallCache } from './install-cache.ts';
 import { findExtras, generationOf, type CheckoutExtras } from './installed.ts';
 import { shortfallOf } from './shortfall.ts';
 
@@ -32,13 +33,13 @@ export class SetupFailure extends RatchetError {
   }
 }
 
-/** Runs the set-up command in a workspace of `tree`, and hands that workspace to `keep` if it passed. */
+/** Runs the set-up command in a workspace of `tree`, and hands that workspace to `keep`, which names its folder, if it passed. */
 export type Installer = (
   command: string,
   tree: string,
   provided: readonly Attachment[],
-  keep: (workspace: Workspace) => Promise<void>,
-) => Promise<void>;
+  keep: (workspace: Workspace) => Promise<string>,
+) => Promise<string>;
 
 export interface DependencySources {
   readonly project: Project;
@@ -46,6 +47,7 @@ export interface DependencySources {
   readonly base: TreeFiles;
   readonly toolchain: string;
   readonly install: Installer;
+  readonly cache: InstallCache;
 }
 
 /** Gives each tree its installed dependencies: from `setup`, cached by the manifests, or else from the checkout. */
@@ -125,7 +127,7 @@ export class Dependencies {
     changed: readonly Change[],
     provided: readonly Attachment[],
   ): Promise<Attachment[]> {
-    const { project, policy, base, toolchain, install } = this.#from;
+    const { project, policy, base, toolchain, install, cache } = this.#from;
     const { stateDir, root } = project.repo;
     const manifests = new Map([
       ...this.#baseManifests(),
@@ -135,17 +137,19 @@ export class Dependencies {
       .filter(([, id]) => id)
       .map(String)
       .toSorted();
-    let folder = join(stateDir, 'dependencies', digest([command, inputs, toolchain, root]));
-    if (!(await touch(folder))) {
-      await install(command, tree, provided, async (workspace) => {
-        const paths = await installedTops(workspace, base);
-        // What else it made may be built from the source. Unless a build makes that again, it is good for this tree only.
-        const isLasting = paths.every(isInstalled) || policy.checks.some(({ kind }) => kind === 'build');
-        const fill = (draft: string): Promise<void> => moveOut(workspace, paths, draft);
-        if (!isLasting) this.#temporary.push((folder = await makeScratch(stateDir)));
-        await (isLasting ? cacheFolder(stateDir, folder, fill) : fill(folder));
-      });
-    }
+    const key = digest([command, inputs, toolchain, root]);
+    const keep = async (workspace: Workspace): Promise<string> => {
+      const paths = await installedTops(workspace, base);
+      const fill = (draft: string): Promise<void> => moveOut(workspace, paths, draft);
+      // What else it made may be built from the source. Unless a build makes that again, it is good for this tree only.
+      if (paths.every(isInstalled) || policy.checks.some(({ kind }) => kind === 'build'))
+        return cacheFolder(stateDir, cache.folderFor(key, tree, paths), fill);
+      const temporary = await makeScratch(stateDir);
+      this.#temporary.push(temporary);
+      await fill(temporary);
+      return temporary;
+    };
+    const folder = (await cache.find(key)) ?? (await install(command, tree, provided, keep));
     const paths = JSON.parse(await readFile(join(folder, 'paths.json'), 'utf8')) as string[];
     return paths.map((path) => {
       const source = join(folder, 'files', path);

@@ -16,6 +16,7 @@ import type { Workspace } from '../../sandbox/workspace.ts';
 import { Workspaces, type WorkspaceSpec } from '../../sandbox/workspaces.ts';
 import { ResultCache } from './cache.ts';
 import { Dependencies, SetupFailure, type Installer } from './dependencies.ts';
+import { InstallCache, type Horizon } from './install-cache.ts';
 import { couldNotRun, observeIn, type Manner, type Observation } from './observation.ts';
 import { findRegistries, type Registries } from './registries.ts';
 import { toolchainDigest } from './toolchain.ts';
@@ -29,6 +30,7 @@ export interface LabOptions {
   /** The base without its held-out tests, and a commit of exactly that for workspaces' own git. */
   readonly base: TreeFiles;
   readonly history: string;
+  readonly horizon: Horizon;
   /** Folders that no sandbox may see. */
   readonly secret: readonly string[];
   readonly sandbox: SandboxChoice;
@@ -70,7 +72,8 @@ export class Lab {
     const { repo, host } = project;
     const toolchain = toolchainDigest(policy, host);
     this.#options = options;
-    this.#dependencies = new Dependencies({ project, policy, base, toolchain, install: this.#install });
+    const cache = new InstallCache(repo, base, options.horizon);
+    this.#dependencies = new Dependencies({ project, policy, base, toolchain, cache, install: this.#install });
     this.#history = once(() => historyFolder(repo, options.history));
     this.registries = once(() => findRegistries(base, host));
     this.workspaces = once(async () => {
@@ -207,7 +210,7 @@ export class Lab {
       this.#history(),
     ]);
     const attachments = [...provided, { path: '.git', source, isMounted: true }];
-    await workspaces.use({ tree, attachments }, async (workspace) => {
+    return workspaces.use({ tree, attachments }, async (workspace) => {
       const blocked = new Set<string>();
       const preludes = this.#options.policy.stacks.flatMap(({ beforeInstall }) => beforeInstall ?? []);
       const result = await workspace.run({
@@ -222,7 +225,7 @@ export class Lab {
         blocked.size > 0 ? `\nBlocked hosts, which network.allow can let in: ${[...blocked].join(', ')}` : '';
       if (result.status !== 0)
         throw new SetupFailure(describeSetup(this.#options.policy.stacks, command), `${result.tail}${hint}`);
-      await keep(workspace);
+      return keep(workspace);
     });
   };
 }

@@ -1,16 +1,16 @@
 import { posix } from 'node:path';
-import { editTree, writeFileEntry } from '../../git/trees.ts';
-import { ownText, type Examination } from '../examination.ts';
+import { ownText, ownTexts, type Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
-import { withTestsOf } from '../patch/inline-tests.ts';
 import { roleByPath } from '../roles.ts';
 import { finding } from '../rules.ts';
 import { importedPaths } from '../syntax/imports.ts';
 import { matchesReportedName } from '../syntax/outline.ts';
 import { wordsIn } from '../syntax/nodes.ts';
 import { parse, type Parsed } from '../syntax/parse.ts';
+import { TIMING, drawingOn } from '../tests/chance.ts';
 import type { Suites } from '../tests/losses.ts';
-import { filesOf, isFailed, isPassed, passesIn, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
+import { filesOf, isPassed, testsIn, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
+import { killer, type Kill } from './killer.ts';
 import { selectMutants, type Mutant } from './mutate.ts';
 import type { Rewrite } from './rewrites.ts';
 
@@ -24,6 +24,12 @@ const MAX_SOURCES = 12;
 export interface Strength {
   readonly tried: number;
   readonly findings: readonly Finding[];
+}
+
+interface Trial {
+  readonly mutant: Mutant;
+  readonly now: Kill;
+  readonly old: Kill | undefined;
 }
 
 /** Rewritten tests are as strong as before if they kill every mutant that the old ones kill, and there are some. */
@@ -40,7 +46,10 @@ export async function compareStrength(
   const oldFiles = await affectedTests(exam, suites.judged, rewrites);
   if (oldFiles.length > MAX_TEST_FILES) return doubt(0, `${oldFiles.length} files are too many to compare by mutants`);
   const newFiles = [
-    ...new Set([...oldFiles, ...exam.patch.filter(({ role }) => role === 'test').map(({ path }) => path)]),
+    ...new Set([
+      ...oldFiles,
+      ...exam.patch.filter(({ role, inline }) => role === 'test' || inline).map(({ path }) => path),
+    ]),
   ].filter((path) => exam.paths.has(path) && !exam.patch.some((change) => change.path === path && !change.after));
 
   const { sources, names } = await exercisedCode(exam, [
@@ -56,16 +65,21 @@ export async function compareStrength(
   const vouches = witnesses(rewrites, suites.judged);
 
   let hasKilled = false;
-  const tryBoth = async (mutant: Mutant): Promise<{ mutant: Mutant; isCaught: boolean; old: Kill | undefined }> => {
-    const isCaught = (await newKills(mutant)).isKilled;
+  const tryBoth = async (mutant: Mutant, repeat?: number): Promise<Trial> => {
+    const now = await newKills(mutant, repeat);
     // What the new tests catch needs the old ones only once, to show that they caught something.
-    return { mutant, isCaught, old: isCaught && hasKilled ? undefined : await oldKills(mutant) };
+    return { mutant, now, old: now.isKilled && hasKilled ? undefined : await oldKills(mutant, repeat) };
   };
-  const lanes = Math.min(await exam.lab.lanes(), MAX_AT_ONCE);
+  const lanes = await lanesFor(exam, suites.own, newFiles);
   for (let start = 0; start < mutants.length; start += lanes) {
-    for (const { mutant, isCaught, old } of await Promise.all(mutants.slice(start, start + lanes).map(tryBoth))) {
+    const trials = mutants.slice(start, start + lanes).map((mutant) => tryBoth(mutant));
+    // Where one fails, the others still end before their workspaces are removed.
+    await Promise.allSettled(trials);
+    for (const first of await Promise.all(trials)) {
+      const mayBeLoad = trials.length > 1 && (first.now.isLate || first.old?.isLate);
+      const { mutant, now, old } = mayBeLoad ? await tryBoth(first.mutant, 1) : first;
       const { path, line: at, description } = mutant;
-      if (old?.isKilled && !isCaught)
+      if (old?.isKilled && !now.isKilled)
         return doubt(mutants.indexOf(mutant) + 1, `no longer catch this mutant of ${path}:${at}: ${description}`);
       hasKilled ||= old?.failing.some(vouches) ?? false;
     }
@@ -73,6 +87,16 @@ export async function compareStrength(
   return hasKilled
     ? { tried: mutants.length, findings: [] }
     : doubt(mutants.length, 'the old ones kill no mutant to compare them by');
+}
+
+/** How many mutants are tried at once. A test that goes by time could fail for the company, and that would be a kill. */
+async function lanesFor(exam: Examination, own: Suite, files: readonly string[]): Promise<number> {
+  const timed = await drawingOn(
+    TIMING,
+    ownTexts(exam),
+    files.flatMap((file) => testsIn(own, file)),
+  );
+  return timed.length > 0 ? 1 : Math.min(await exam.lab.lanes(), MAX_AT_ONCE);
 }
 
 /** First those in the code that the rewritten tests name, which in a large file might otherwise get none. */
@@ -132,34 +156,4 @@ export async function exercisedCode(
     for (const next of importedPaths(parsed, exam.paths)) queue.add(next);
   }
   return { sources, names };
-}
-
-interface Kill {
-  readonly isKilled: boolean;
-  /** The tests that ran and failed. A mutant that does not compile or load dies of any test, and has none. */
-  readonly failing: readonly TestResult[];
-}
-
-async function killer(
-  exam: Examination,
-  tree: string,
-  like: Suite,
-  files: readonly string[],
-): Promise<(mutant: Mutant) => Promise<Kill>> {
-  const { tester, repo, lab } = exam;
-  const clean = await tester.run(tree, { files, like });
-  const passing = testsOf(clean).filter(isPassed);
-  // A mutant may loop for ever, which counts as killed.
-  const timeoutMs = 10_000 + 10 * Math.max(0, ...clean.runs.map(({ observation }) => observation.durationMs));
-  return async ({ path, text }) => {
-    if (passing.length === 0) return { isKilled: false, failing: [] };
-    const inline = tree === exam.sides.own ? undefined : exam.patch.find((change) => change.path === path)?.inline;
-    const withOwnTests = inline ? await withTestsOf(path, text, inline.judged) : text;
-    const mutated = await editTree(repo, tree, [
-      { path, entry: await writeFileEntry(repo, withOwnTests, exam.base.entries.get(path)?.mode) },
-    ]);
-    const suite = await tester.run(mutated, { files, like, timeoutMs }).finally(() => lab.forget(mutated));
-    const unpassed = passing.filter((test) => !passesIn(suite, test));
-    return { isKilled: unpassed.length > 0, failing: unpassed.filter(({ key }) => isFailed(suite.tests.get(key))) };
-  };
 }

@@ -24,9 +24,14 @@ export function ownTestsOf(patch: readonly FileChange[], base: Suite): OwnTests 
   const files = [...new Set([...tests.map(({ path }) => path), ...neighbours])].filter((path) => !removed.has(path));
   // A changed file from which no test was reported may be a helper.
   const standsAlone = ({ path, role, before }: FileChange): boolean =>
-    role === 'test' && (!before || reported.includes(path));
+    role === 'test' && !isInCrate(path) && (!before || reported.includes(path));
   const isIsolated = base.runs.every(({ observation }) => observation.isIsolated);
   return { changes, files, isIsolated, isSeparable: isIsolated && changes.every(standsAlone) };
+}
+
+/** A Rust module, whose tests share a program with the rest of its crate and are picked from it by name. */
+export function isInCrate(path: string): boolean {
+  return path.endsWith('.rs') && (/(^|\/)src\//.test(path) || !/(^|\/)tests\//.test(path));
 }
 
 function goPackageOf(path: string): string | undefined {

@@ -1,7 +1,7 @@
-import { ownText, type Examination } from '../examination.ts';
+import { ownTexts, type Examination } from '../examination.ts';
 import { changesTests, isTestSide, type FileChange } from '../patch/patch.ts';
-import { roleByPath } from '../roles.ts';
 import { TIMING, drawingOn } from './chance.ts';
+import { isInCrate } from './own-tests.ts';
 import {
   checksOf,
   faultsAmong,
@@ -58,16 +58,19 @@ export async function provingTests(exam: Examination, base: Suite, own: Suite): 
 
 /** Where all of the proof goes by time, a busy machine may have failed it on the base. These pass there on a second try. */
 export async function failedByLoad(exam: Examination, own: Suite, proof: readonly TestResult[]): Promise<TestResult[]> {
-  const texts = (files: readonly string[]): Promise<(string | undefined)[]> =>
-    Promise.all(files.map((file) => ownText(exam, file)));
-  if (proof.length === 0 || (await drawingOn(TIMING, { texts }, proof)).length < proof.length) return [];
-  const again = await exam.tester.run(await exam.sides.proving(), {
-    files: filesOf(proof),
-    like: own,
-    checks: checksOf(proof),
-    repeat: 1,
-  });
-  return proof.filter((test) => passesIn(again, test));
+  if (proof.length === 0 || (await drawingOn(TIMING, ownTexts(exam), proof)).length < proof.length) return [];
+  const passingAgain = async (tests: readonly TestResult[], files?: readonly string[]): Promise<TestResult[]> => {
+    const again = await exam.tester.run(await exam.sides.proving(), {
+      files,
+      like: own,
+      checks: checksOf(tests),
+      repeat: 1,
+    });
+    return tests.filter((test) => passesIn(again, test));
+  };
+  const alone = await passingAgain(proof, filesOf(proof));
+  // The bug may be one that shows only among other tests.
+  return alone.length > 0 ? passingAgain(alone) : [];
 }
 
 function failsIn(onBase: Suite, base: Suite, changed: readonly FileChange[]): (test: TestResult) => boolean {
@@ -92,6 +95,6 @@ function failsIn(onBase: Suite, base: Suite, changed: readonly FileChange[]): (t
 function isParted({ check, file, key }: TestResult, part: Suite): boolean {
   const run = runOf(part, check);
   if (run?.only === undefined) return false;
-  const isChosenByName = file?.endsWith('_test.go') || (file?.endsWith('.rs') && roleByPath(file) === 'source');
+  const isChosenByName = file?.endsWith('_test.go') || isInCrate(file ?? '');
   return isChosenByName ? part.tests.has(key) : !run.observation.isIsolated;
 }

@@ -17,10 +17,12 @@ export interface TwoSides {
   own(): Promise<Suite>;
 }
 
+export type RunWhole = (tester: Tester) => Promise<Suite>;
+
 /** Other work that shares the machine with the tests. */
 export interface Company {
-  /** Starts the whole suite early. False where no core is spare for that. */
-  besideTargets(exam: Examination, base: Suite, runWhole: (tester: Tester) => Promise<Suite>): boolean;
+  /** Starts the whole suite early. False where that could disturb the targets in `files`. */
+  besideTargets(exam: Examination, base: Suite, files: readonly string[], runWhole: RunWhole): Promise<boolean>;
   besideSuite(exam: Examination, base: Suite, trial: TargetsTrial, judged: Promise<Suite>): void;
   end(): Promise<void>;
 }
@@ -35,7 +37,7 @@ export async function twoSides(exam: Examination, company: Company): Promise<Two
   const tree = await sides.judged();
   const like = isRunnerEnough ? base : undefined;
   const trial = await tryTargets(exam, base, async (files) => {
-    const isShared = company.besideTargets(exam, base, (early) => early.run(tree, { like }));
+    const isShared = await company.besideTargets(exam, base, files, (early) => early.run(tree, { like }));
     const quick = await tester.run(tree, { files, like: base });
     if (!isShared || !quick.runs.some(({ observation }) => hasLateTest(observation))) return quick;
     await company.end();
