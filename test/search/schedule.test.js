@@ -9,6 +9,7 @@ const verdictOf = (outcome, passed) => ({
   score: 0.5 + (0.5 * passed) / TARGETS,
   parts: { targets: passed / TARGETS },
   targets: { passed, total: TARGETS },
+  findings: [],
 });
 
 /** Grows a tree as the loop would. `answer` gives each attempt's outcome and how many more targets it passes. */
