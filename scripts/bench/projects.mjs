@@ -79,7 +79,7 @@ export function commit(root, files) {
   git(root, 'commit', '--quiet', '--message=Change');
 }
 
-/** A repository on its branch `bug`. Its branch `fix` mends the source, and `tested` also adds a test. */
+/** A repository on its branch `bug`. `wrong` changes the source in vain, `fix` mends it, and `tested` also adds a test. */
 export function generate({ files = 50, tests, language = 'javascript' }) {
   const { command, source, test, files: own = () => [] } = LANGUAGES[language];
   const root = mkdtempSync(join(scratch, 'repo-'));
@@ -91,7 +91,9 @@ export function generate({ files = 50, tests, language = 'javascript' }) {
     ['ratchet.yaml', `checks:\n  test: ${command}\n  lint: false\n`],
     ['.gitignore', '__pycache__\n.pytest_cache\n.sandcastle\ntarget\nCargo.lock\n'],
   ]);
-  git(root, 'switch', '--create', 'fix');
+  git(root, 'switch', '--create', 'wrong');
+  commit(root, [source(0, 3)]);
+  git(root, 'switch', '--create', 'fix', 'bug');
   commit(root, [source(0, 1)]);
   git(root, 'switch', '--create', 'tested');
   commit(root, [test(0, 'added')]);

@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { MIB, decodeText, readUserFile } from '../base/files.ts';
+import { parsedOnce } from './parsed.ts';
 import type { TaskOverrides } from './policy.ts';
 
 export interface TaskFile extends TaskOverrides {
@@ -54,12 +55,6 @@ export function defineTask(given: TaskFile, file?: string): Task {
   };
 }
 
-async function loadTask(file: string): Promise<Task> {
-  const source = decodeText(await readUserFile(file, MIB));
-  const { parseTaskFile } = await import('./schemas.ts');
-  return defineTask(parseTaskFile(source, file), resolve(file));
-}
-
 /** Where a task's `hidden_dir` may be: people write it from the task's folder or from the repository's top. */
 export function hiddenDirChoices({ hiddenDir, file }: Task, checkout: string): string[] {
   if (hiddenDir === undefined) return [];
@@ -69,8 +64,10 @@ export function hiddenDirChoices({ hiddenDir, file }: Task, checkout: string): s
 /** The path of a task file, or the same keys as an object. */
 export type TaskSource = string | TaskFile;
 
-export async function taskFrom(source: TaskSource): Promise<Task> {
-  if (typeof source === 'string') return loadTask(source);
-  const { parseTaskFile } = await import('./schemas.ts');
-  return defineTask(parseTaskFile(JSON.stringify(source), 'the task'));
+/** With a `stateDir`, a text that was parsed before needs no parser. */
+export async function taskFrom(source: TaskSource, stateDir?: string): Promise<Task> {
+  const file = typeof source === 'string' ? source : undefined;
+  const text = file === undefined ? JSON.stringify(source) : decodeText(await readUserFile(file, MIB));
+  const parse = async (): Promise<TaskFile> => (await import('./schemas.ts')).parseTaskFile(text, file ?? 'the task');
+  return defineTask(await (stateDir ? parsedOnce(stateDir, ['task', text], parse) : parse()), file && resolve(file));
 }

@@ -31,7 +31,7 @@ export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
   const project = await openProject(options);
   const { repo } = project;
   const [task, head] = await Promise.all([
-    options.task && taskFrom(options.task),
+    options.task && taskFrom(options.task, repo.stateDir),
     resolveCommit(repo, options.head ?? 'HEAD'),
   ]);
   const patch = typeof diff === 'string' ? await readUserFile(diff, MAX_PATCH_BYTES) : diff && Buffer.from(diff);
