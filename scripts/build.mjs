@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -24,6 +24,22 @@ const withoutInkDevtools = {
     })),
 };
 
+// esbuild makes a chunk for each set of lazy modules that share a file, and Node takes half a millisecond for each chunk.
+// So each lazy module imports the small files that nearly all of them need, which makes those one chunk.
+const lazyIn = (file) =>
+  [...readFileSync(file, 'utf8').matchAll(/\bimport\('(\.[^']+)'\)/g)].map(([, path]) => resolve(dirname(file), path));
+const lazy = new Set(sources.flatMap(lazyIn));
+const core = sources
+  .filter((file) => /^src\/((base|git)\/|\w+\/errors\.ts)/.test(file))
+  .map((file) => `import ${JSON.stringify(resolve(file))};`);
+const withOneCore = {
+  name: 'with-one-core',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.ts$/ }, ({ path }) =>
+      lazy.has(path) ? { contents: [readFileSync(path, 'utf8'), ...core].join('\n'), loader: 'ts' } : undefined,
+    ),
+};
+
 const library = await build({
   ...shared,
   entryPoints: { ratchet: 'src/cli/main.ts', index: 'src/index.ts' },
@@ -31,7 +47,7 @@ const library = await build({
   format: 'esm',
   splitting: true,
   define: { __filename: 'import.meta.url', 'process.env.NODE_ENV': '"production"' },
-  plugins: [withoutInkDevtools],
+  plugins: [withoutInkDevtools, withOneCore],
   banner: {
     js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
   },

@@ -17,6 +17,9 @@ export const env = {
   ...process.env,
   ...Object.fromEntries(identity),
   MAVEN_OPTS,
+  // Containers often set these. They slow the bare command and never reach a sandbox, which would flatter Ratchet.
+  PYTHONDONTWRITEBYTECODE: undefined,
+  PYTHONUNBUFFERED: undefined,
   XDG_STATE_HOME: join(scratch, 'state'),
 };
 
