@@ -17,7 +17,7 @@ export const env = {
   ...process.env,
   ...Object.fromEntries(identity),
   MAVEN_OPTS,
-  // Containers often set these. They slow the bare command and never reach a sandbox, which would flatter Ratchet.
+  // Containers often set these, and a sandbox never gets them. Without its bytecode the bare command would be slower.
   PYTHONDONTWRITEBYTECODE: undefined,
   PYTHONUNBUFFERED: undefined,
   XDG_STATE_HOME: join(scratch, 'state'),
