@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { classify } from '../../src/agents/acp/failures.ts';
+import { Updates } from '../../src/agents/acp/updates.ts';
 import { openWire } from '../../src/agents/acp/wire.ts';
 import { resolveMcpServers } from '../../src/agents/mcp.ts';
 import { readOutbox } from '../../src/agents/outbox.ts';
@@ -89,4 +90,26 @@ test('the password in any URL is a secret, and its host is none', () => {
   };
   const [schemes, users] = [fc.constantFrom('postgres', 'mongodb+srv'), fc.constantFrom('', 'app')];
   fc.assert(fc.property(schemes, users, password, fc.domain(), isHidden), FEW);
+});
+
+test('among any other updates, an agent’s words are kept in order, and its cost is the highest in dollars', () => {
+  const said = prose.map((text) => ({ sessionUpdate: 'agent_message_chunk', content: { text } }));
+  const cost = fc.record({ currency: fc.constantFrom('USD', 'usd', 'EUR'), amount: fc.nat(50) });
+  const spent = cost.map((each) => ({ sessionUpdate: 'usage_update', cost: each }));
+  const holds = (sent) => {
+    const heard = { words: '', noise: '' };
+    const usage = {};
+    const sink = (kind) => ({ write: (text) => (heard[kind] += text) });
+    const updates = new Updates({ usage, sink, spend: (more) => Object.assign(usage, more), act() {} });
+    for (const { update } of sent) updates.receive(update);
+    const meant = sent.filter(({ isMeant }) => isMeant).map(({ update }) => update);
+    const dollars = meant.flatMap((update) => (/usd/i.test(update.cost?.currency) ? update.cost.amount : []));
+    expect(heard.words).toBe(meant.map(({ content }) => content?.text ?? '').join(''));
+    expect(usage.usd ?? 0).toBe(Math.max(0, ...dollars));
+  };
+  const message = fc.oneof(
+    fc.oneof(said, spent).map((update) => ({ update, isMeant: true })),
+    fc.jsonValue({ maxDepth: 2 }).map((update) => ({ update, isMeant: false })),
+  );
+  fc.assert(fc.property(fc.array(message), holds), FEW);
 });

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { PROBED, gist, verdictOn } from '../runners/projects.js';
 import { toolsFolder } from '../support/agents.js';
@@ -170,3 +171,29 @@ test('settings that lie apart from the tests do not move the tests’ files', as
   );
   expect(gist(await verdictOn(repo, FIX))).toEqual({ ...PROVEN, probes: expect.stringMatching(PROBED) });
 });
+
+test.for(['pytest', 'unittest'])(
+  'under %s a failure has its own words and line, however deep it is raised',
+  async (runner) => {
+    const shape = fc.tuple(fc.nat(3), fc.nat(4), fc.stringMatching(/^[a-z][a-zé :,]{0,12}[a-z]$/));
+    const cases = fc.sample(shape, { seed: 3, numRuns: 12 });
+    const helper =
+      'def fail(depth, words):\n    if depth:\n        fail(depth - 1, words)\n    raise ValueError(words)\n';
+    const lines = ['import unittest', 'from deep import fail', 'class Cases(unittest.TestCase):'];
+    const expected = cases.map(([depth, gap, words], index) => {
+      lines.push(
+        `    def test_${index}(self):`,
+        ...Array.from({ length: gap }, () => ''),
+        `        fail(${depth}, "${words}")`,
+      );
+      return expect.objectContaining({ line: lines.length, detail: expect.stringContaining(`ValueError: ${words}`) });
+    });
+    const repo = project(
+      { 'deep.py': helper, 'test_fails.py': `${lines.join('\n')}\n` },
+      `${PYTHON} -m ${runner} test_fails.py`,
+    );
+    const { findings } = await verdictOn(repo, { 'notes.md': 'x' }, { task: { f2p_visible: ['test_fails.py'] } });
+    const failed = findings.filter(({ rule }) => rule === 'target_failed');
+    expect(failed.toSorted((a, b) => a.line - b.line)).toEqual(expected);
+  },
+);

@@ -2,6 +2,7 @@ import { applyPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { exportedBy } from '../../src/oracle/declarations.ts';
 import { findCrate, findGoModule } from '../../src/oracle/installed/caches.ts';
 import { findPythonPackage } from '../../src/oracle/installed/python.ts';
 import { addressOf, parseSources } from '../../src/oracle/sources/file.ts';
@@ -101,4 +102,37 @@ test('only a plain version gets into an address', () => {
     expect(addressOf(source, `${own}${stray}`)).toBeUndefined();
   };
   fc.assert(fc.property(version, fc.stringMatching(/^[/?#@\\ ].{0,5}$/), holds), FEW);
+});
+
+/** Ways to offer a name, and ways to declare one that is not offered. */
+const DECLARING = {
+  'index.d.ts': [
+    [
+      'export declare function NAME(a: string): void;',
+      'export interface NAME { inner: 1 }',
+      'export { other as NAME };',
+    ],
+    ['declare const NAME: 1;', '// export const NAME = 1;'],
+  ],
+  'index.js': [['exports.NAME = 1;', 'export const NAME = () => { const inner = 1; };'], ['function NAME() {}']],
+  'pkg/__init__.py': [
+    ['def NAME(a):\n    inner = 1', 'from .core import other as NAME'],
+    ['from os import NAME', '_NAME = 1'],
+  ],
+  'lib.rs': [
+    ['pub fn NAME() {}', 'pub use crate::core::NAME;'],
+    ['fn NAME() {}', 'use std::NAME;'],
+  ],
+};
+
+test.for(Object.entries(DECLARING))('%s offers the names that it exports, and no others', async ([path, forms]) => {
+  const [offering, hiding] = forms;
+  const root = tempFolder();
+  const lines = fc.array(fc.constantFrom(...offering, ...hiding), { minLength: 1 });
+  const holds = async (chosen) => {
+    writeFiles(root, { [path]: chosen.map((form, index) => `${form.replace('NAME', `name${index}`)}\n`).join('') });
+    const offered = chosen.flatMap((form, index) => (offering.includes(form) ? `name${index}` : []));
+    expect((await exportedBy({ entries: [{ root, path }] })).toSorted()).toEqual(offered.toSorted());
+  };
+  await fc.assert(fc.asyncProperty(lines, holds), FEW);
 });

@@ -2,12 +2,15 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { stringify as toml } from 'smol-toml';
 import { expect, onTestFinished, test } from 'vitest';
+import { isAmong } from '../../src/search/findings.ts';
 import { findRegistries } from '../../src/verify/lab/registries.ts';
+import { isOlder } from '../../src/verify/lab/shortfall.ts';
 import { silencingIn } from '../../src/verify/metrics/silencing.ts';
 import { readCommands } from '../../src/verify/patch/commands.ts';
 import { withTestsOf } from '../../src/verify/patch/inline-tests.ts';
 import { readManifestChange } from '../../src/verify/patch/manifests.ts';
 import { runCargo, sectionsOf } from '../../src/verify/runners/hooks/compiled/cargo-run.ts';
+import { readCommandLine } from '../../src/verify/runners/hooks/compiled/go-command-line.ts';
 import { readEvents } from '../../src/verify/runners/hooks/compiled/go-events.ts';
 import { changeFlags } from '../../src/verify/runners/hooks/shared/arguments.ts';
 import { failure } from '../../src/verify/runners/hooks/shared/report.ts';
@@ -328,3 +331,44 @@ test('a registry is read from any layout of .npmrc, without its credentials', as
     expect(env).toEqual({ npm_config_registry: `https://${host}.example/` });
   });
 });
+
+test('the packages of `go test` are told from its flags and their values, in any order', () => {
+  const flag = fc.oneof(
+    oneOf(['-v'], ['--race'], ['-count=1'], ['-cover']),
+    fc.tuple(oneOf('-run', '-tags', '--timeout', '-coverpkg'), oneOf('./...', 'A|B', '-x')),
+  );
+  const parts = fc.array(
+    fc.oneof(
+      flag,
+      word.map((name) => `./${name}`),
+    ),
+  );
+  return always(
+    oneOf(['test'], ['-C', 'app', 'test']),
+    parts,
+    oneOf([], ['-args', '-v', 'own']),
+    (start, given, rest) => {
+      expect(readCommandLine([...start, ...given.flat(), ...rest])).toEqual({
+        start,
+        flags: given.filter((part) => Array.isArray(part)),
+        patterns: given.filter((part) => typeof part === 'string'),
+        rest,
+      });
+    },
+  );
+});
+
+test('an installed version is older than a range exactly where its numbers are lower', () => {
+  const version = fc.array(oneOf(0, 2, 9, 10, 100), { minLength: 3, maxLength: 3 });
+  const rank = ([major, minor, patch]) => major * 1e6 + minor * 1e3 + patch;
+  return always(version, version, oneOf('', '^', '~', '>=', 'npm:other@^'), (has, least, sign) => {
+    expect(isOlder(has.join('.'), sign + least.join('.'))).toBe(rank(has) < rank(least));
+  });
+});
+
+test('a reviewer’s finding is the same under any heading mark, letter case, line number and details', () =>
+  always(words, oneOf('', '# ', '### '), fc.nat(999), newline, (title, mark, line, end) => {
+    const raised = [`a.js:1 ${title.join(' ')}\n\nWhy.`];
+    expect(isAmong(raised, `${mark}A.js:${line}: ${title.join(' ').toUpperCase()}.${end}More words`)).toBe(true);
+    expect(isAmong(raised, `a.js:1 ${title.join(' ')} again`)).toBe(false);
+  }));

@@ -39,7 +39,7 @@ async function installedVersion(folders: readonly string[], name: string): Promi
 }
 
 /** The first version that a range names is the least that it accepts. */
-function isOlder(version: string, range: string): boolean {
+export function isOlder(version: string, range: string): boolean {
   const least = /\d+(\.\d+){0,2}/.exec(range)?.[0] ?? '';
   return version.localeCompare(least, 'en', { numeric: true }) < 0;
 }

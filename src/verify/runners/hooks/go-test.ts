@@ -1,12 +1,11 @@
 // Stands in for `go test`: runs it uncached and as JSON, and traces each test to its file.
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { flagsNamed, readCommandLine, type CommandLine } from './compiled/go-command-line.ts';
 import { plainOutput, readEvents, type PackageRun } from './compiled/go-events.ts';
 import { wrap, type Wrapped } from './compiled/wrap.ts';
 import { failure, type Report } from './shared/report.ts';
 
-const SWITCH =
-  /^--?(a|n|v|x|c|json|short|race|msan|asan|cover|failfast|fullpath|benchmem|work|trimpath|modcacherw|buildvcs|linkshared|artifacts)$/;
 const LISTING = '{{.ImportPath}}\t{{.Dir}}{{range .TestGoFiles}}\t{{.}}{{end}}{{range .XTestGoFiles}}\t{{.}}{{end}}';
 /** Its time would make one failure read as another on each run. */
 const SIGN_OFF = /^(FAIL(\t.*)?|exit status \d+|coverage: .*)$\n?/gm;
@@ -14,38 +13,12 @@ const MAX_RESTARTS = 10;
 /** Linux refuses an argument of 128 KiB. */
 const MAX_FLAG_LENGTH = 30_000;
 
-interface CommandLine {
-  /** Up to the word `test`. */
-  readonly start: readonly string[];
-  /** Each with its value. */
-  readonly flags: readonly (readonly string[])[];
-  readonly patterns: readonly string[];
-  /** From `-args` on. */
-  readonly rest: readonly string[];
-}
-
 interface Package {
   readonly name: string;
   readonly folder: string;
   readonly files: readonly string[];
   /** The file of each test function. */
   readonly declared: ReadonlyMap<string, string>;
-}
-
-function readCommandLine(args: readonly string[]): CommandLine {
-  const words = [...args];
-  const start = words.splice(0, words[0] === '-C' ? 3 : 1);
-  const rest = words.includes('-args') ? words.splice(words.indexOf('-args')) : [];
-  const [flags, patterns]: [string[][], string[]] = [[], []];
-  for (let word = words.shift(); word !== undefined; word = words.shift()) {
-    if (!word.startsWith('-')) patterns.push(word);
-    else flags.push([word, ...(word.includes('=') || SWITCH.test(word) ? [] : words.splice(0, 1))]);
-  }
-  return { start, flags, patterns, rest };
-}
-
-function flagsNamed({ flags }: CommandLine, names: string): string[] {
-  return flags.filter(([flag = '']) => new RegExp(`^--?(${names})(=|$)`).test(flag)).flat();
 }
 
 function listPackages({ ask }: Wrapped, line: CommandLine): Package[] {
