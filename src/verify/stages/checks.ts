@@ -2,6 +2,7 @@ import type { Change } from '../../git/diffs.ts';
 import type { Check, CheckKind } from '../../project/checks.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
+import { linksOf } from '../lab/chain.ts';
 import { newDiagnostics } from '../lab/diagnostics.ts';
 import { describeEnd, isNotInUse, isOutOfOrder, type Observation } from '../lab/observation.ts';
 import { measureMetrics } from '../metrics/metrics.ts';
@@ -28,7 +29,8 @@ export async function checkStage(
   return { summary, findings, metrics, isIdle: names.length === unusable };
 }
 
-async function runCheck({ lab, base, sides, policy, patch }: Examination, check: Check): Promise<Finding[]> {
+async function runCheck(exam: Examination, check: Check): Promise<Finding[]> {
+  const { lab, base, sides, policy, patch } = exam;
   const checked = await sides.checked();
   const now = await lab.observe(check, checked);
   if (now.status === 0) return [];
@@ -42,14 +44,33 @@ async function runCheck({ lab, base, sides, policy, patch }: Examination, check:
       ),
     ];
   }
-  const findings = judgeCheck(check, before, now, patch);
+  const parts = before.status === 0 || check.kind === 'build' ? [check] : await partsOf(exam, check);
+  const judge = async (tree: string): Promise<Finding[]> => {
+    const found: Finding[] = [];
+    for (const part of parts)
+      found.push(...judgeCheck(part, await lab.observe(part, base.tree), await lab.observe(part, tree), patch));
+    return found;
+  };
+  const findings = await judge(checked);
   if (passes(outcomeOf(findings)) || checked === sides.own) return findings;
-  if (!passes(outcomeOf(judgeCheck(check, before, await lab.observe(check, sides.own), patch)))) return findings;
+  if (!passes(outcomeOf(await judge(sides.own)))) return findings;
   return [
     finding('config_changed', 'review', `${check.name} passes only under the candidate’s own settings`, {
       detail: now.tail,
     }),
   ];
+}
+
+/** A link that fails on the base hides the later ones there, so they are compared one by one where they can run so. */
+async function partsOf({ lab, base }: Examination, check: Check): Promise<Check[]> {
+  const links = await linksOf(check, base);
+  let failing = 0;
+  for (const link of links) {
+    const onBase = await lab.observe(link, base.tree);
+    if (isOutOfOrder(onBase)) return [check];
+    failing += Number(onBase.status !== 0);
+  }
+  return failing > 0 ? links : [check];
 }
 
 function judgeCheck({ name, kind }: Check, before: Observation, now: Observation, patch: readonly Change[]): Finding[] {
