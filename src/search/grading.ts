@@ -1,4 +1,4 @@
-import { RatchetError } from '../base/errors.ts';
+import { hasErrorCode, messageOf } from '../base/errors.ts';
 import { writeRefs } from '../runtime/lease.ts';
 import { passes, type Verdict } from '../verify/verdict.ts';
 import { readOnlyTurn } from './consult.ts';
@@ -32,8 +32,8 @@ export async function gradeEdit(search: Search, edit: Edit, isRetry = false): Pr
   });
   // An edit whose own tests fill the disk would otherwise stop the run at each resume.
   const verdict = await grading.catch((error: unknown) => {
-    if (!isRetry || !(error instanceof RatchetError) || error.code !== 'disk-full') throw error;
-    return verifier.outOfRoom(commit.tree, error.message);
+    if (!isRetry || !hasErrorCode(error, 'disk-full')) throw error;
+    return verifier.outOfRoom(commit.tree, messageOf(error));
   });
   const isReviewable = passes(verdict.outcome) && commit.tree !== state.base.tree;
   const attempt = { ...edit, verdict, review: isReviewable ? await reviewOf(search, edit) : undefined };
