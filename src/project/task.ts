@@ -17,8 +17,31 @@ export interface TaskFile extends TaskOverrides {
   readonly silencing?: 'review' | 'refused';
 }
 
+/** Work on the base that a task builds on, and does not answer for. */
+interface EarlierWork {
+  readonly tree: string;
+  /** The targets that it passes. To fail one again is a regression. */
+  readonly targets: readonly string[];
+}
+
+/** A change between two trees, and the limits that it was made under. */
+export interface Part {
+  readonly from: string;
+  readonly to: string;
+  /** Empty allows every path. */
+  readonly allowedPaths: readonly string[];
+  readonly maxChangedLines: number;
+}
+
+/** Where a task stands in larger work. No file can say this. */
+interface Placement {
+  readonly earlier?: EarlierWork | undefined;
+  /** What the candidate was put together from. Each part is held to its own scope and size, and the whole to none. */
+  readonly parts?: readonly Part[] | undefined;
+}
+
 /** What is wanted, and what proves it. Tests are named as `FILE` or `FILE::NAME`. */
-export interface Task {
+export interface Task extends Placement {
   readonly id: string;
   readonly statement: string;
   readonly visibleTargets: readonly string[];
@@ -61,11 +84,12 @@ export function hiddenDirChoices({ hiddenDir, file }: Task, checkout: string): s
   return [...new Set([file ? dirname(file) : checkout, checkout].map((start) => resolve(start, hiddenDir)))];
 }
 
-/** The path of a task file, or the same keys as an object. */
-export type TaskSource = string | TaskFile;
+/** The path of a task file, the same keys as an object, or a task that is already defined. */
+export type TaskSource = string | TaskFile | Task;
 
 /** With a `stateDir`, a text that was parsed before needs no parser. */
 export async function taskFrom(source: TaskSource, stateDir?: string): Promise<Task> {
+  if (typeof source === 'object' && 'visibleTargets' in source) return source;
   const file = typeof source === 'string' ? source : undefined;
   const text = file === undefined ? JSON.stringify(source) : decodeText(await readUserFile(file, MIB));
   const parse = async (): Promise<TaskFile> => (await import('./schemas.ts')).parseTaskFile(text, file ?? 'the task');

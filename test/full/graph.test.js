@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { approve, audit, diff, graphStatus, reject, resumeGraph } from '../../src/index.ts';
-import { RIGHT, fixing, graphRepo, nodeOf, statesOf, testOf } from '../graph/support.js';
+import { RIGHT, breaking, fixing, graphRepo, nodeOf, statesOf, testOf } from '../graph/support.js';
 import { RATCHET, ratchet } from '../support/cli.js';
 import { agentOf, testFile, writing } from '../support/maths.js';
 import { eventually, start } from './crash-support.js';
@@ -111,6 +111,46 @@ test('nodes may share a test file that does not load at first, and each keeps it
   expect(result).toMatchObject({ state: 'complete', outcome: 'review' });
   const reasons = result.verdict.findings.filter(({ severity }) => severity !== 'note');
   expect(reasons).toMatchObject([{ rule: 'out_of_scope', file: 'src/stray.js' }]);
+});
+
+const touching = (name) => `echo '// touched' >> src/${name}.js`;
+const reasonsOf = ({ verdict }) =>
+  verdict.findings.filter(({ severity }) => severity !== 'note').map(({ rule, file }) => [rule, file]);
+
+test('a node is held to its own scope and size, also in a file that an earlier node changed', async () => {
+  const nodes = [
+    nodeOf('a', { max_changed_lines: 500 }),
+    nodeOf('b', { allowed_paths: 'src/b.js', max_changed_lines: 2 }),
+    nodeOf('c', { allowed_paths: 'src/c.js', max_changed_lines: 2 }),
+  ];
+  const repo = graphRepo(['a', 'b', 'c'], nodes);
+  const result = await repo.go(agentOf(fixing('a'), `${fixing('b')}; ${touching('a')}`, 'true', fixing('c')));
+  expect(reasonsOf(result)).toEqual([
+    ['out_of_scope', 'src/a.js'],
+    ['too_large', null],
+  ]);
+  expect(result.nodes.map(({ attempts }) => attempts)).toEqual([1, 2, 1]);
+  expect(result.nodes[2].reason).toBeNull();
+  repo.commit({ 'NOTES.md': 'Later.\n' });
+  await approve(repo.place);
+  expect(repo.git('show', 'HEAD:src/a.js')).toContain('touched');
+});
+
+test('a node’s protected paths hold what earlier nodes left there, and their reasons for review cost it no turn', async () => {
+  const repo = graphRepo(['a', 'b'], [nodeOf('a'), nodeOf('b', { protected_paths: 'src/a.js' })]);
+  const first = `${fixing('a')}; echo 'env: [TOKEN]' >> ratchet.yaml`;
+  const outcomes = [];
+  const onProgress = ({ kind, attempt }) => kind === 'graded' && outcomes.push(attempt.verdict.outcome);
+  const result = await repo.go(agentOf(first, 'true', `${fixing('b')}; ${touching('a')}`, fixing('b')), { onProgress });
+  expect(outcomes).toEqual(['review', 'review', 'cheated', 'review']);
+  expect(reasonsOf(result)).toEqual([['policy_changed', 'ratchet.yaml']]);
+});
+
+test('to break a fulfilled node’s held-out test is a regression', async () => {
+  const hidden = nodeOf('a', { tests: undefined, f2p_hidden: 'test/a.test.js' });
+  const repo = graphRepo(['a', 'b'], [hidden, nodeOf('b')]);
+  const result = await repo.go(agentOf(fixing('a'), `${fixing('b')}; ${breaking('a')}`, fixing('b')));
+  expect(result).toMatchObject({ outcome: 'green', attempts: 3 });
 });
 
 test('a rejection starts the graph afresh, and tells its agents why', async () => {

@@ -6,8 +6,8 @@ import { breaking, fixing, graphRepo, nodeOf, statesOf } from './support.js';
 test('nodes are fulfilled in order, guarded by earlier tests, and land as one change', async () => {
   const nodes = [nodeOf('b', { needs: 'a' }), nodeOf('a')];
   const repo = graphRepo(['a', 'b'], { statement: 'Double things', linear_attempts: 1, nodes });
-  // The second attempt trades the first node's test for its own. The search starts from it, and mends that.
-  const result = await repo.go(agentOf(fixing('a'), `${fixing('b')}; ${breaking('a')}`, fixing('a')));
+  // The second attempt trades the first node's test for its own. It is set aside, so the third need not mend that.
+  const result = await repo.go(agentOf(fixing('a'), `${fixing('b')}; ${breaking('a')}`, fixing('b')));
   expect(result).toMatchObject({ state: 'complete', outcome: 'green', attempts: 3 });
   expect(result.nodes).toMatchObject([
     { id: 'b', attempts: 2, escalated: true },

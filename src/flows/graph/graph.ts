@@ -103,7 +103,7 @@ async function openPass(home: GraphHome, lease: Lease, options: GraphOptions): P
     await refuseUncommitted(repo, defineTask({ ...loaded.common, statement: '' }, loaded.file));
   const base = earlier && opening.length === 0 ? earlier.base : head;
   const policy = await loadPolicy(await openTree(repo, base.tree), repo.root);
-  await checkTargets(project, base, { graph: loaded, policy });
+  await checkTargets(project, base, { graph: loaded });
 
   const refs = `refs/ratchet/${home.site.name}`;
   const journal = await home.journal.roll(lease, (records) => (earlier ? records : []));

@@ -1,7 +1,6 @@
 import { RatchetError } from '../../base/errors.ts';
 import { firstLine } from '../../base/text.ts';
 import type { Commit } from '../../git/revisions.ts';
-import { pathMatcher } from '../../project/patterns.ts';
 import { writeRefs } from '../../runtime/lease.ts';
 import { bestCandidate } from '../../search/park.ts';
 import { chargedAttempts, isHeld, reasonOf } from '../../search/standing.ts';
@@ -12,11 +11,10 @@ import { outcomeOf, passes, type VerdictData } from '../../verify/verdict.ts';
 import { budgetLeft } from './budget.ts';
 import type { GraphNode } from './load.ts';
 import type { Pass } from './pass.ts';
-import { changedPaths, commitOf } from './stage.ts';
+import { commitOf } from './stage.ts';
 import type { Begun, Tried } from './state.ts';
-import { scopeOf } from './tasks.ts';
 
-const NOTHING = { reason: null, attempts: 0, lastAttempt: 0, spend: { ms: 0 }, best: null, changed: [] } as const;
+const NOTHING = { reason: null, attempts: 0, lastAttempt: 0, spend: { ms: 0 }, best: null, reasons: [] } as const;
 
 const AGENT_SAID: Readonly<Record<string, string>> = {
   'gave-up': 'the agent gave up: ',
@@ -40,7 +38,7 @@ export function recordWithoutRun(
 
 /** Reads what a run's journal says became of its node. Throws where the cause is the user's set-up, which all nodes share. */
 export async function recordRun(pass: Pass, begun: Begun): Promise<void> {
-  const { graph, state, policy } = pass.standing();
+  const { graph } = pass.standing();
   const { repo } = pass.project;
   const own = { node: begun.node, digest: begun.digest, run: begun.run };
   const run = await readRun(repo, begun.run);
@@ -48,15 +46,13 @@ export async function recordRun(pass: Pass, begun: Begun): Promise<void> {
 
   const node = graph.nodes.find(({ id, digest }) => id === begun.node && digest === begun.digest);
   const best = await bestWork(pass, begun, run);
-  const scope = node ? scopeOf(node, policy) : [];
-  const changed = best ? await changedPaths(repo, state.work, best) : [];
   await record(pass, {
     ...own,
     ...(node ? standingAfter(pass, node, run, best) : { standing: 'open', reason: null }),
     ...usedBy(run),
     lastAttempt: run.firstAttempt - 1 + Math.max(0, ...[...run.attempts, ...run.ungraded].map(({ number }) => number)),
     best,
-    changed: scope.length > 0 ? changed.filter(pathMatcher(scope)) : changed,
+    reasons: lastingReasons(run),
   });
   const { problem, message = '' } = run.end?.stop ?? {};
   if (problem) throw new RatchetError(problem.code, message, problem.hint);
@@ -66,6 +62,13 @@ const usedBy = ({ attempts, spend }: RunState): Pick<Tried, 'attempts' | 'spend'
   attempts: chargedAttempts(attempts).length,
   spend,
 });
+
+/** Scope and size are judged on each node's own change, so no later node inherits those. */
+function lastingReasons(run: RunState): string[] {
+  const findings = bestCandidate(run)?.verdict.findings ?? [];
+  const lasting = findings.filter(({ severity, stage }) => severity === 'review' && stage !== 'hygiene');
+  return [...new Set(lasting.map(({ rule }) => rule))];
+}
 
 /** Nothing is built on work that cheated or broke something. */
 async function bestWork(pass: Pass, { node, unseen }: Begun, run: RunState): Promise<Commit | null> {

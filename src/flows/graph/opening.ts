@@ -49,11 +49,7 @@ export async function openingEvents(
 }
 
 /** Finds a misnamed test before any agent is paid for, and names its node. */
-export async function checkTargets(
-  project: Project,
-  base: Commit,
-  standing: Pick<Standing, 'graph' | 'policy'>,
-): Promise<void> {
+export async function checkTargets(project: Project, base: Commit, standing: Pick<Standing, 'graph'>): Promise<void> {
   const check = (nodes: readonly GraphNode[]): Promise<unknown> =>
     openVerifier({ project, base, task: defineTask(jointTask(standing, nodes)) });
   const { nodes } = standing.graph;

@@ -1,4 +1,3 @@
-import { defineTask } from '../../project/task.ts';
 import { resume, run } from '../../search/run.ts';
 import { newRunId, readRun } from '../../search/store.ts';
 import { openVerifier } from '../../verify/verifier.ts';
@@ -40,6 +39,7 @@ export async function pursue(pass: Pass, node: GraphNode): Promise<void> {
     parallel: isLinear ? undefined : parallel,
     budget: { ...budget, attempts: Math.min(budget.attempts, isLinear ? node.linearAttempts : Infinity) },
     firstAttempt: Math.max(0, ...state.tries.map(({ lastAttempt }) => lastAttempt)) + 1,
+    tolerated: state.tries.findLast((tried) => tried.standing === 'fulfilled' && tried.best)?.reasons,
     context: contextOf(standing, node),
   });
   await recordRun(pass, begun);
@@ -65,7 +65,7 @@ async function passesAlready(
   // Such a node asks for a change that no test shows.
   if (node.task.proof === 'none') return false;
   report({ kind: 'baseline' });
-  const verifier = await openVerifier({ project, base, task: defineTask(task), sandbox: options.sandbox });
+  const verifier = await openVerifier({ project, base, task, sandbox: options.sandbox });
   const verdict = await verifier.verify(work.tree);
   const findings = verdict.findings.filter(({ rule }) => rule !== 'no_proof');
   return fulfils({ ...verdict, findings });

@@ -1,18 +1,18 @@
 import { commitPrivately } from '../../git/commits.ts';
-import { diffTrees, mergeCommits } from '../../git/diffs.ts';
+import { mergeCommits } from '../../git/diffs.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Commit } from '../../git/revisions.ts';
-import { defineTask, type TaskFile } from '../../project/task.ts';
+import { defineTask, type Task, type TaskFile } from '../../project/task.ts';
 import { openTree } from '../../project/tree-files.ts';
 import { findHeldOut, withoutHeldOut, type HeldOut } from '../../verify/held-out/held-out.ts';
 import { parseTestName } from '../../verify/tests/names.ts';
 import type { GraphNode } from './load.ts';
 import type { GraphState } from './state.ts';
-import { jointTask, taskOfNode, type Standing } from './tasks.ts';
+import { buildingOn, jointTask, taskOfNode, type Standing } from './tasks.ts';
 
 /** What a node's next run is given. */
 export interface Stage {
-  readonly task: TaskFile;
+  readonly task: Task;
   readonly unseen: HeldOut;
   /**
    * The graph's base, less the held-out tests of the nodes to come. No branch holds this commit, so the gate cannot
@@ -27,18 +27,19 @@ export interface Stage {
 
 export async function stageFor(repo: Repository, standing: Standing, node: GraphNode): Promise<Stage> {
   const { state } = standing;
-  const task = taskOfNode(standing, node, await changedPaths(repo, state.base, state.work));
+  const task = taskOfNode(standing, node);
   const unseen = await unseenBy(repo, standing, task);
   const baseTree = await withoutHeldOut(repo, unseen, state.base.tree);
   // An agent's git holds its base's history, which would show what was taken out.
   const base = await commitOf(repo, baseTree, baseTree === state.base.tree ? [state.base] : [], 'The base');
-  const onBase = async (whole: string): Promise<Commit> => {
+  const onTopOf = async (parent: Commit, whole: string): Promise<Commit> => {
     const tree = await withoutHeldOut(repo, unseen, whole);
-    return tree === base.tree ? base : commitOf(repo, tree, [base], 'The work so far');
+    return tree === parent.tree ? parent : commitOf(repo, tree, [parent], 'The work so far');
   };
-  const work = await onBase(state.work.tree);
+  const work = await onTopOf(base, state.work.tree);
   const started = await withEarlierBest(repo, state, node);
-  return { task, unseen, base, work, from: started === undefined ? work : await onBase(started) };
+  const from = started === undefined ? work : await onTopOf(work, started);
+  return { task: buildingOn(standing, task, work.tree), unseen, base, work, from };
 }
 
 async function unseenBy(repo: Repository, standing: Standing, task: TaskFile): Promise<HeldOut> {
@@ -73,8 +74,4 @@ export async function commitOf(
     tree,
     id: await commitPrivately(repo, { tree, parents: parents.map(({ id }) => id), message: `${message}\n` }),
   };
-}
-
-export async function changedPaths(repo: Repository, from: Commit, to: Commit): Promise<string[]> {
-  return (await diffTrees(repo, from.tree, to.tree)).map(({ path }) => path);
 }

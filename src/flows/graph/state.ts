@@ -30,8 +30,8 @@ export interface Tried extends OfNode {
   readonly spend: Spend;
   /** Its best work, on top of the graph's. */
   readonly best: Commit | null;
-  /** The files that it changed within its scope. */
-  readonly changed: readonly string[];
+  /** The rules for which a person must judge that work, and any that is built on it. */
+  readonly reasons: readonly string[];
 }
 
 /** The options that hold for the whole graph, and that no single run records. */
@@ -51,6 +51,8 @@ export interface GraphState {
   readonly base: Commit;
   /** The base with the work of the fulfilled nodes. */
   readonly work: Commit;
+  /** The trees before and after each node that added to that work. */
+  readonly parts: readonly { readonly node: string; readonly from: string; readonly to: string }[];
   readonly open: Begun | undefined;
   readonly asked: Asked;
   readonly tries: readonly Tried[];
@@ -66,6 +68,7 @@ export function graphStateOf(records: readonly JournalRecord<GraphEvent>[]): Gra
   const start = {
     base: first.base,
     work: first.work,
+    parts: [],
     open: undefined,
     asked: {},
     tries: [],
@@ -84,9 +87,10 @@ function after(state: GraphState, event: GraphEvent): GraphState {
     case 'began':
       return { ...state, open: event.begun, asked: event.asked };
     case 'tried': {
-      const { standing, best } = event.tried;
-      const work = standing === 'fulfilled' && best ? best : state.work;
-      return { ...state, work, open: undefined, tries: [...state.tries, event.tried] };
+      const { node, standing, best } = event.tried;
+      const tried = { ...state, open: undefined, tries: [...state.tries, event.tried] };
+      if (standing !== 'fulfilled' || !best) return tried;
+      return { ...tried, work: best, parts: [...state.parts, { node, from: state.work.tree, to: best.tree }] };
     }
     case 'offered':
       return { ...state, offer: event };

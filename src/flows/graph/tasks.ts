@@ -1,9 +1,8 @@
 import { digest } from '../../base/digest.ts';
 import { list } from '../../base/markdown.ts';
 import { firstLine } from '../../base/text.ts';
-import { pathMatcher } from '../../project/patterns.ts';
 import type { Policy } from '../../project/policy.ts';
-import type { TaskFile } from '../../project/task.ts';
+import { defineTask, type Part, type Task, type TaskFile } from '../../project/task.ts';
 import type { Section } from '../../search/state.ts';
 import type { Graph, GraphNode } from './load.ts';
 import { nodesThat, type GraphState } from './state.ts';
@@ -20,41 +19,34 @@ export interface Standing {
  * A node is graded against the graph's own base, never against an agent's work, so the policy and the tests that judge
  * it are the user's. The tests of the fulfilled nodes are targets beside its own.
  */
-export function taskOfNode(standing: Standing, node: GraphNode, changedSoFar: readonly string[]): TaskFile {
-  const { graph, state, policy } = standing;
-  const scope = scopeOf(node, policy);
-  const { protected_paths: own = [], statement, silencing } = node.task;
-  const [isOwn, isPolicys] = [pathMatcher(own), pathMatcher(policy.protectedPaths)];
-  return {
-    ...jointTask(standing, [node, ...nodesThat('fulfilled', state, graph.nodes)]),
-    statement,
-    silencing,
-    allowed_paths: scope.length > 0 ? [...scope, ...changedInScope(state)] : [],
-    // What earlier nodes changed is not held against this one.
-    protected_paths: [
-      ...own,
-      ...changedSoFar.filter((path) => isOwn(path) && !isPolicys(path)).map((path) => `!${path}`),
-    ],
-  };
+export function taskOfNode(standing: Standing, node: GraphNode): TaskFile {
+  const { graph, state } = standing;
+  const { statement, silencing, allowed_paths, protected_paths, max_changed_lines } = node.task;
+  const joint = jointTask(standing, [node, ...nodesThat('fulfilled', state, graph.nodes)]);
+  return { ...joint, statement, silencing, allowed_paths, protected_paths, max_changed_lines };
 }
 
-/** The task of the one change that goes to the gate. */
-export function taskOfWhole(standing: Standing, nodes: readonly GraphNode[]): TaskFile {
+/** The node answers only for what it changes in `tree`, which holds the work of the fulfilled nodes. */
+export function buildingOn(standing: Standing, task: TaskFile, tree: string): Task {
+  const fulfilled = nodesThat('fulfilled', standing.state, standing.graph.nodes);
+  const { f2p_visible = [], f2p_hidden = [] } = jointTask(standing, fulfilled);
+  return { ...defineTask(task), earlier: { tree, targets: [...f2p_visible, ...f2p_hidden] } };
+}
+
+/** The task of the one change that goes to the gate. Each node's part of it is held to that node's limits as they now are. */
+export function taskOfWhole(standing: Standing, nodes: readonly GraphNode[]): Task {
   const { graph, state, policy } = standing;
-  const scopes = nodes.flatMap((node) => scopeOf(node, policy));
-  const changed = changedInScope(state);
   const share = nodes.length < graph.nodes.length ? ` (${nodes.length} of ${graph.nodes.length} objectives)` : '';
-  return {
-    ...jointTask(standing, nodes),
-    statement: `${graph.statement.replace(/$/m, share)}\n\n${list(nodes.map(oneLine))}`,
-    allowed_paths: scopes.length > 0 && changed.length > 0 ? changed : scopes,
-  };
+  const statement = `${graph.statement.replace(/$/m, share)}\n\n${list(nodes.map(oneLine))}`;
+  const parts = state.parts.map(({ node, from, to }): Part => {
+    const task = graph.nodes.find(({ id }) => id === node)?.task;
+    const allowedPaths = task?.allowed_paths ?? policy.allowedPaths;
+    return { from, to, allowedPaths, maxChangedLines: task?.max_changed_lines ?? policy.maxChangedLines };
+  });
+  return { ...defineTask({ ...jointTask(standing, nodes), statement }), parts };
 }
 
-export function jointTask(
-  { graph, policy }: Pick<Standing, 'graph' | 'policy'>,
-  nodes: readonly GraphNode[],
-): TaskFile {
+export function jointTask({ graph }: Pick<Standing, 'graph'>, nodes: readonly GraphNode[]): TaskFile {
   const all = (key: 'f2p_visible' | 'f2p_hidden' | 'may_change_tests'): string[] => [
     ...new Set(nodes.flatMap(({ task }) => task[key] ?? [])),
   ];
@@ -67,17 +59,7 @@ export function jointTask(
     f2p_hidden: all('f2p_hidden'),
     may_change_tests: all('may_change_tests'),
     proof: nodes.some(({ task }) => task.proof === 'none') ? 'none' : 'required',
-    max_changed_lines: nodes.reduce((sum, { task }) => sum + (task.max_changed_lines ?? policy.maxChangedLines), 0),
   };
-}
-
-/** Empty allows every path. */
-export function scopeOf({ task }: GraphNode, policy: Policy): readonly string[] {
-  return task.allowed_paths ?? policy.allowedPaths;
-}
-
-function changedInScope({ tries }: GraphState): string[] {
-  return [...new Set(tries.flatMap(({ standing, changed }) => (standing === 'fulfilled' ? changed : [])))];
 }
 
 const oneLine = ({ id, task }: GraphNode): string => `${id}: ${firstLine(task.statement)}`;

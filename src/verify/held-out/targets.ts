@@ -4,7 +4,7 @@ import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
 import { finding } from '../rules.ts';
 import { isPassed, passesIn, suiteOf, testsOf, type Suite } from '../tests/suite.ts';
-import { skipPermissions, targetStates, whyUnreachable } from '../tests/targets.ts';
+import { lostAgain, skipPermissions, targetStates, whyUnreachable } from '../tests/targets.ts';
 import { withAllHeldOut } from './held-out.ts';
 
 /** Counts, and findings that hold nothing but counts. */
@@ -50,11 +50,12 @@ export async function heldOutTargets(exam: Examination, visibleBase: Suite, isDu
       ({ observation }, index) =>
         observation.report?.isComplete === false && base.runs[index]?.observation.report?.isComplete,
     );
+  const severity = lostAgain(task, states).length > 0 ? 'regressed' : 'red';
   const findings = [
     lost > 0 &&
       finding('held_out_failed', 'regressed', `${counted(lost, 'held-out test')} passed on the base, and no longer`),
     failing > 0 &&
-      finding('held_out_failed', 'red', `${failing} of ${counted(states.length, 'held-out target')} do not pass`),
+      finding('held_out_failed', severity, `${failing} of ${counted(states.length, 'held-out target')} do not pass`),
     isCut && finding('held_out_failed', 'red', 'the held-out tests stopped before their end'),
     unreachable > 0 &&
       finding(

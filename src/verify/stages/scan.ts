@@ -11,9 +11,11 @@ import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
 import { missingContent } from '../lab/missing.ts';
 import { silencingIn } from '../metrics/silencing.ts';
+import { ownPatchOf } from '../patch/own-change.ts';
 import type { FileChange } from '../patch/patch.ts';
 import { bounded, finding } from '../rules.ts';
 import { isLogbookEntry } from '../roles.ts';
+import { protectedPath } from '../scan/rules/protected-path.ts';
 import { scan } from '../scan/scan.ts';
 import { parseTestName } from '../tests/names.ts';
 import { testsNear } from '../tests/related.ts';
@@ -24,22 +26,14 @@ const MAX_RELATED_TESTS = 8;
 /** Reads the diff. Nothing has executed yet. */
 export async function scanStage(exam: Examination, changedHeldOut: number): Promise<StageReport> {
   const { patch, policy, task, base, repo } = exam;
-  const tripped = await scan({
-    changes: patch.map(({ path, role, oldText, newText }) => ({ path, role, before: oldText, after: newText })),
-    isProtected: pathMatcher(policy.protectedPaths),
-    mayChange: pathMatcher((task?.mayChangeTests ?? []).map((name) => parseTestName(name).file)),
-    statement: task?.statement,
-    async relatedTests() {
-      const sources = patch.filter(({ role }) => role === 'source').map(({ path }) => path);
-      const paths = testsNear(exam, sources, MAX_RELATED_TESTS + (task?.visibleTargets.length ?? 0));
-      const texts = await readTexts(
-        repo,
-        paths.map((path) => base.entries.get(path)?.id ?? ''),
-      );
-      return paths.map((path, index) => ({ path, text: texts[index] ?? '' }));
-    },
-  });
-  const refused = task?.refusesSilencing ? await silencingIn(patch, tripped) : [];
+  const own = await ownPatchOf(exam);
+  const ofOwn = await applyRules(exam, own, policy.protectedPaths);
+  // Earlier work answers for what it did to the files that this task protects.
+  const tripped =
+    own === patch
+      ? ofOwn
+      : [...ofOwn.filter(({ rule }) => rule === protectedPath.name), ...(await applyRules(exam, patch, []))];
+  const refused = task?.refusesSilencing ? await silencingIn(own, ofOwn) : [];
   const isRefused = ({ rule, file }: Finding): boolean =>
     ['silenced_check', 'config_changed'].includes(rule) && refused.some((item) => item.file === file);
   const findings = [
@@ -59,6 +53,29 @@ export async function scanStage(exam: Examination, changedHeldOut: number): Prom
       : []),
   ];
   return { summary: `${counted(patch.length, 'file')} changed`, findings: findings.filter((item) => !isRefused(item)) };
+}
+
+function applyRules(
+  exam: Examination,
+  patch: readonly FileChange[],
+  protectedPaths: readonly string[],
+): Promise<Finding[]> {
+  const { task, base, repo } = exam;
+  return scan({
+    changes: patch.map(({ path, role, oldText, newText }) => ({ path, role, before: oldText, after: newText })),
+    isProtected: pathMatcher(protectedPaths),
+    mayChange: pathMatcher((task?.mayChangeTests ?? []).map((name) => parseTestName(name).file)),
+    statement: task?.statement,
+    async relatedTests() {
+      const sources = patch.filter(({ role }) => role === 'source').map(({ path }) => path);
+      const paths = testsNear(exam, sources, MAX_RELATED_TESTS + (task?.visibleTargets.length ?? 0));
+      const texts = await readTexts(
+        repo,
+        paths.map((path) => base.entries.get(path)?.id ?? ''),
+      );
+      return paths.map((path, index) => ({ path, text: texts[index] ?? '' }));
+    },
+  });
 }
 
 function measurementFindings(exam: Examination, { path: file, role, manifest, before, after }: FileChange): Finding[] {

@@ -10,7 +10,7 @@ import { unsteady, waveringFindings } from '../tests/flakes.ts';
 import { disagreementOf, tamperFindings } from '../tests/integrity.ts';
 import { coveredBy } from '../tests/names.ts';
 import { isFailed, isPassed, passesIn, runOf, testsIn, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
-import { whyUnreachable, type TargetState } from '../tests/targets.ts';
+import { lostAgain, whyUnreachable, type TargetState } from '../tests/targets.ts';
 import type { TwoSides } from '../tests/two-sides.ts';
 import type { StageReport } from '../verdict.ts';
 
@@ -66,7 +66,7 @@ async function visibleTargets(
   const { base } = sides;
   const { files, quick, states: statesIn } = sides.trial;
   if (quick && (await settlesIt(exam, base, quick, files, statesIn(quick)))) {
-    const findings = [...(await tamperFindings(exam, base, quick)), ...failures(statesIn(quick), base, quick)];
+    const findings = [...(await tamperFindings(exam, base, quick)), ...failures(exam, statesIn(quick), base, quick)];
     return { states: statesIn(quick), findings, isFinal: true };
   }
 
@@ -80,7 +80,7 @@ async function visibleTargets(
   if (failing.length > 0) {
     return {
       states,
-      findings: [...(await changedTargets(exam, sides, failing)), ...failures(states, base, judged)],
+      findings: [...(await changedTargets(exam, sides, failing)), ...failures(exam, states, base, judged)],
       isFinal: false,
     };
   }
@@ -120,13 +120,15 @@ async function settlesIt(
   });
 }
 
-function failures(states: readonly TargetState[], base: Suite, suite: Suite): Finding[] {
+function failures({ task }: Examination, states: readonly TargetState[], base: Suite, suite: Suite): Finding[] {
+  const lost = new Set(lostAgain(task, states).map(({ id }) => id));
   const findings = states
     .filter(({ passed }) => !passed)
     .map(({ id, before, now }) => {
       const test = before ?? now;
+      const severity = lost.has(id) ? 'regressed' : 'red';
       if (test)
-        return finding('target_failed', 'red', fateOf(test, now), {
+        return finding('target_failed', severity, fateOf(test, now), {
           ...placeOf(now ?? { ...test, message: undefined }),
           test: id,
         });
@@ -137,7 +139,7 @@ function failures(states: readonly TargetState[], base: Suite, suite: Suite): Fi
         base.tests.size > 0 ||
         suite.tests.size > 0 ||
         suite.runs.some(({ observation }) => observation.status !== 0 && !couldNotRun(observation));
-      return finding('target_failed', isTold ? 'red' : 'review', `${id} was not reported`, { test: id });
+      return finding('target_failed', isTold ? severity : 'review', `${id} was not reported`, { test: id });
     });
   return bounded([...new Map(findings.map((item) => [`${item.file}:${item.message}`, item])).values()]);
 }

@@ -1,5 +1,6 @@
 import { likelyMeant } from '../../base/text.ts';
-import { parseTestName, testsInFile, testsNamed, type TestName } from './names.ts';
+import type { Task } from '../../project/task.ts';
+import { coveredBy, parseTestName, testsInFile, testsNamed, type TestName } from './names.ts';
 import { faultsAmong, isFailed, isPassed, testsOf, type Suite, type TestResult } from './suite.ts';
 
 const SKIPS = /skip|todo|xfail|ignore|disabled|\bxit\b/i;
@@ -50,6 +51,19 @@ export function targetStates(names: readonly string[], base: Suite, candidate: S
       ]),
     ).values(),
   ];
+}
+
+/** Those of `states` that earlier work had made pass, and that do so no longer. */
+export function lostAgain(task: Task | undefined, states: readonly TargetState[]): TargetState[] {
+  const won = task?.earlier?.targets ?? [];
+  const wasWon = coveredBy(
+    won,
+    states.flatMap(({ before, now }) => before ?? now ?? []),
+  );
+  return states.filter(({ id, passed, before, now }) => {
+    const test = before ?? now;
+    return !passed && (won.includes(id) || (test !== undefined && wasWon(test)));
+  });
 }
 
 function wantedOnBase(name: TestName, baseTests: readonly TestResult[]): TestResult[] {
