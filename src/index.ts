@@ -30,7 +30,7 @@ export { watch, type WatchEvent, type WatchOptions } from './delivery/watch.ts';
 export type { Worked } from './delivery/work/hand-off.ts';
 export { work, type WorkEvent, type WorkOptions, type WorkResult } from './delivery/work/work.ts';
 export { pushHook, type HookOptions, type PushResult } from './delivery/hook/push.ts';
-export { stopHook, type StopResult } from './delivery/hook/stop.ts';
+export { startHook, stopHook, type StopResult } from './delivery/hook/stop.ts';
 export { checkMemory, type MemoryReport } from './delivery/memory/check.ts';
 export { failOverdueStatuses, postStatus, type PostStatusOptions, type Posted } from './delivery/merge-status/post.ts';
 export { reportFinding, type ReportOptions, type Reported } from './delivery/plans/report.ts';

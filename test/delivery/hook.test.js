@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { init, stopHook } from '../../src/index.ts';
+import { init, startHook, stopHook } from '../../src/index.ts';
 import { ratchet } from '../support/cli.js';
 import { SOUND, source } from '../support/maths.js';
 import { at, pathWithRatchet, textIn } from '../support/own-agent.js';
@@ -33,6 +33,29 @@ test('the stop hook hands failures back three times, committed or not, and again
   expect(await stop(true)).toBe('pass');
   repo.write({ 'memory/USER.md': 'The person’s own words' });
   expect(await stop(false)).toBe('tell');
+});
+
+test('a session’s first stop grades what it committed on the default branch, with no remote', async () => {
+  const repo = makeRepo(SOUND);
+  const input = JSON.stringify({ session_id: 'a', cwd: repo.root });
+  expect(await ratchet(repo, ['hook', 'start'], { input })).toMatchObject({ status: 0, stdout: '' });
+  repo.commit(BREAK);
+  await startHook({ env: repo.env, input });
+  expect(await stopHook({ env: repo.env, input })).toMatchObject({ action: 'hand-back', verdict: { base: repo.base } });
+});
+
+test('the stop hook grades what the session pushed, and not what it pulled', async () => {
+  const repo = makeRepo(SOUND);
+  const session = { env: repo.env, input: JSON.stringify({ session_id: 'a', cwd: repo.root }) };
+  repo.git('clone', '--quiet', '--bare', '.', '../remote.git');
+  repo.git('remote', 'add', '--fetch', 'origin', '../remote.git');
+  await startHook(session);
+  const theirs = repo.commit({ 'README.md': 'Maths' });
+  repo.git('push', '--quiet', '../remote.git', 'main');
+  repo.git('fetch', '--quiet');
+  repo.commit(BREAK);
+  repo.git('push', '--quiet', 'origin', 'main');
+  expect(await stopHook(session)).toMatchObject({ action: 'hand-back', verdict: { base: theirs } });
 });
 
 test('the stop hook answers in JSON, and no fault of its own holds the agent', async () => {
@@ -77,7 +100,10 @@ test('installing adds to the user’s settings once, and keeps what it cannot re
     'unchanged',
   ]);
   expect(repo.git('diff', '--numstat')).toMatch(/^\d+\t0\t/);
-  expect(JSON.parse(textIn(repo, SETTINGS)).hooks.Stop[1].hooks[0].command).toBe('ratchet hook stop');
+  expect(JSON.parse(textIn(repo, SETTINGS)).hooks).toMatchObject({
+    SessionStart: [{ hooks: [{ command: 'ratchet hook start' }] }],
+    Stop: [mine.hooks.Stop[0], { hooks: [{ command: 'ratchet hook stop' }] }],
+  });
   for (const text of ['{ // mine\n}', '{"hooks": {"Stop": "x"}}', '[]']) {
     repo.write({ [SETTINGS]: text });
     expect([(await install(repo, 'stop')).action, textIn(repo, SETTINGS)]).toEqual(['kept', text]);

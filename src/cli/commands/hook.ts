@@ -2,7 +2,7 @@ import { RatchetError, messageOf } from '../../base/errors.ts';
 import { clip, plainText } from '../../base/text.ts';
 import type { HookKind } from '../../delivery/hook/install.ts';
 import { pushHook, type HookOptions } from '../../delivery/hook/push.ts';
-import { MAX_HAND_BACKS, stopHook, type StopResult } from '../../delivery/hook/stop.ts';
+import { MAX_HAND_BACKS, startHook, stopHook, type StopResult } from '../../delivery/hook/stop.ts';
 import { describeFinding } from '../../display/verdict.ts';
 import { EXIT, type Context } from '../context.ts';
 import { readInput } from '../input.ts';
@@ -15,12 +15,14 @@ const MAX_REASON_LENGTH = 9000;
 export default async function hookCommand(
   context: Context,
   { task, sandbox }: HookOptions,
-  kind: HookKind,
+  kind: HookKind | 'start',
 ): Promise<number> {
   try {
     const options = { ...context, task, sandbox, input: process.stdin.isTTY ? '' : String(await readInput(context)) };
     if (kind === 'pre-push') return await beforePush(context, options);
-    report({ json: true }, replyOf(await stopHook(options)), String);
+    // What a start hook prints is given to the agent.
+    if (kind === 'start') await startHook(options);
+    else report({ json: true }, replyOf(await stopHook(options)), String);
   } catch (error) {
     if (context.signal.aborted) throw error;
     // Status 2 would make Claude Code go on for ever, and a fault of Ratchet's is no reason to hold up a push.

@@ -15,7 +15,7 @@ export function ownAgentCommands(program: Command, add: Add): void {
   add('memory', 'find stale, duplicate, oversized and sourceless entries', () => import('../commands/memory.ts'));
   add('update', 'refresh the skills, keeping your edits', () => import('../commands/update.ts'));
   add('hook', 'verify when Claude Code stops, or before a push', () => import('../commands/hook.ts'))
-    .addArgument(new Argument('[kind]').choices(['stop', 'pre-push']).default('stop'))
+    .addArgument(new Argument('[kind]').choices(['stop', 'start', 'pre-push']).default('stop'))
     .option('--task <file>', 'the task that the change answers')
     .addOption(sandboxOption())
     // Git adds the remote's name and address.

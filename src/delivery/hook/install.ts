@@ -7,16 +7,21 @@ import { reviseFile, type Installed, type Revise } from '../checkout-files.ts';
 export const HOOK_KINDS = ['stop', 'pre-push'] as const;
 export type HookKind = (typeof HOOK_KINDS)[number];
 
-const STOP_COMMAND = 'ratchet hook stop';
 const PUSH_COMMAND = 'ratchet hook pre-push';
-const STOP_TIMEOUT_S = 1800;
+
+/** By Claude Code's name for the event. The stop hook needs both. */
+const CLAUDE_HOOKS = {
+  SessionStart: { type: 'command', command: 'ratchet hook start' },
+  Stop: { type: 'command', command: 'ratchet hook stop', timeout: 1800 },
+} as const;
 
 const PRE_PUSH = `#!/bin/sh
 command -v ratchet >/dev/null || { echo 'ratchet is not on the PATH, so this push is not verified' >&2; exit 0; }
 exec ${PUSH_COMMAND}
 `;
 
-const claudeSettings = z.looseObject({ hooks: z.looseObject({ Stop: z.array(z.unknown()).optional() }).optional() });
+const entries = z.array(z.unknown()).optional();
+const claudeSettings = z.looseObject({ hooks: z.looseObject({ SessionStart: entries, Stop: entries }).optional() });
 
 /** Adds a hook beside the user's own, and replaces none. */
 export function installHook(repo: Repository, kind: HookKind): Promise<Installed> {
@@ -25,12 +30,18 @@ export function installHook(repo: Repository, kind: HookKind): Promise<Installed
 
 const withStopHook: Revise = (before = '') => {
   const settings = parseSettings(before);
-  if (!settings) return { keep: `it cannot be read as settings; add a Stop hook that runs \`${STOP_COMMAND}\`` };
-  const others = settings.hooks?.Stop ?? [];
-  if (/ratchet\S* hook/.test(JSON.stringify(others))) return before;
-  const own = { hooks: [{ type: 'command', command: STOP_COMMAND, timeout: STOP_TIMEOUT_S }] };
+  const events = ['SessionStart', 'Stop'] as const;
+  if (!settings) {
+    const wanted = events.map((event) => `a ${event} hook that runs \`${CLAUDE_HOOKS[event].command}\``);
+    return { keep: `it cannot be read as settings; add ${wanted.join(' and ')}` };
+  }
+  // A new key goes first, so that no line of the user's gains a comma.
+  const hooks = { ...(!settings.hooks?.SessionStart && { SessionStart: [] }), ...settings.hooks };
+  const missing = events.filter((event) => !/ratchet\S* hook/.test(JSON.stringify(hooks[event] ?? [])));
+  if (missing.length === 0) return before;
+  for (const event of missing) hooks[event] = [...(hooks[event] ?? []), { hooks: [CLAUDE_HOOKS[event]] }];
   const indentation = /^[ \t]+(?=")/m.exec(before)?.[0] ?? 2;
-  const text = JSON.stringify({ ...settings, hooks: { ...settings.hooks, Stop: [...others, own] } }, null, indentation);
+  const text = JSON.stringify({ ...settings, hooks }, null, indentation);
   return `${text}\n`.replaceAll('\n', before.includes('\r\n') ? '\r\n' : '\n');
 };
 

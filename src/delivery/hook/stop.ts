@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { digest } from '../../base/digest.ts';
 import { ifPresent, writeAtomically } from '../../base/files.ts';
 import { snapshotCheckout } from '../../git/folders.ts';
+import { lastFetched } from '../../git/logs.ts';
 import type { Repository } from '../../git/repository.ts';
 import {
   defaultBranchRefs,
@@ -23,12 +25,14 @@ import { isFailure, type HookOptions } from './push.ts';
 
 export const MAX_HAND_BACKS = 3;
 
-const stopEvent = z.object({
+const hookEvent = z.object({
   session_id: z.string().default(''),
   /** False at the first stop after a person's message. */
   stop_hook_active: z.boolean().default(true),
   cwd: z.string().optional(),
 });
+
+type HookEvent = z.output<typeof hookEvent>;
 
 export type StopResult =
   | { readonly action: 'pass' }
@@ -36,13 +40,23 @@ export type StopResult =
   | { readonly action: 'tell'; readonly verdict: Verdict }
   | { readonly action: 'hand-back'; readonly verdict: Verdict; readonly round: number };
 
+/** Notes where a session's work begins, so that its first stop grades what it has committed too. */
+export async function startHook({ input, ...options }: HookOptions): Promise<void> {
+  const event = parseEvent(input);
+  const { repo, host } = await openProject({ ...options, repo: options.repo ?? event.cwd });
+  const [file, head] = [fileOf(repo, event), await findCommit(repo, 'HEAD')];
+  // A session starts again when it is resumed or compacted, with its work still to be graded.
+  if (host.env['RATCHET_OUTBOX'] || !head || existsSync(file)) return;
+  await writeAtomically(file, (await baseOf(repo, head.id, '')).id);
+}
+
 /** Decides whether an agent may end its turn. `input` is the JSON that Claude Code gives a stop hook. */
 export async function stopHook({ input, ...options }: HookOptions): Promise<StopResult> {
   const event = parseEvent(input);
   const { repo, host } = await openProject({ ...options, repo: options.repo ?? event.cwd });
   // In a run, the loop does the grading.
   if (host.env['RATCHET_OUTBOX']) return { action: 'pass' };
-  const file = join(repo.stateDir, 'stop-hook', `v1-${digest([repo.root, event.session_id]).slice(0, 16)}`);
+  const file = fileOf(repo, event);
   const [settled = '', rounds = '0', lastTree] = (await ifPresent(readFile(file, 'utf8')))?.split(' ') ?? [];
   const head = (await resolveCommit(repo, 'HEAD')).id;
   const base = await baseOf(repo, head, settled);
@@ -60,23 +74,32 @@ export async function stopHook({ input, ...options }: HookOptions): Promise<Stop
   return round <= MAX_HAND_BACKS ? { action: 'hand-back', verdict, round } : { action: 'tell', verdict };
 }
 
-/** The default branch has no fork point. There work begins at what is pushed, or at what an earlier stop `settled`. */
+function fileOf(repo: Repository, event: HookEvent): string {
+  return join(repo.stateDir, 'stop-hook', `v1-${digest([repo.root, event.session_id]).slice(0, 16)}`);
+}
+
+/**
+ * The default branch has no fork point. There work begins at what the session has `settled`, or at what has since come
+ * from the remote. With nothing settled, it begins at what is pushed.
+ */
 async function baseOf(repo: Repository, head: string, settled: string): Promise<Commit> {
   const fork = await forkPoint(repo, head);
   if (fork.id !== head) return fork;
   const tracking = (await defaultBranchRefs(repo)).find((ref) => ref.startsWith('refs/remotes/'));
   const shared = async (other: string | undefined): Promise<string | undefined> =>
     other && (await findCommit(repo, other)) ? mergeBase(repo, head, other) : undefined;
-  const [pushed, seen] = await Promise.all([shared(tracking), shared(settled)]);
-  const latest = pushed && (!seen || (await isAncestor(repo, seen, pushed))) ? pushed : seen;
+  const seen = await shared(settled);
+  // To push a commit is not to have it graded.
+  const theirs = await shared(seen && tracking ? await lastFetched(repo, tracking) : tracking);
+  const latest = theirs && (!seen || (await isAncestor(repo, seen, theirs))) ? theirs : seen;
   return latest ? resolveCommit(repo, latest) : fork;
 }
 
-function parseEvent(input: string): z.output<typeof stopEvent> {
+function parseEvent(input: string): HookEvent {
   try {
-    return stopEvent.parse(JSON.parse(input.trim() || '{}'));
+    return hookEvent.parse(JSON.parse(input.trim() || '{}'));
   } catch (error) {
     const hint = 'let Claude Code call it: `ratchet init --hook` sets that up';
-    throw hookError('hook-input', 'the input is not the JSON of a stop hook', hint, { cause: error });
+    throw hookError('hook-input', 'the input is not the JSON of a hook', hint, { cause: error });
   }
 }
