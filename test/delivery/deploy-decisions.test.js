@@ -69,6 +69,11 @@ describe('which steps run', () => {
   });
 });
 
+const treeOf = (files) => ({
+  entries: new Map(Object.keys(files).map((path) => [path, { mode: '100644' }])),
+  text: async (path) => files[path],
+});
+
 describe('what takes a person', () => {
   const settings = {
     steps: {
@@ -78,7 +83,8 @@ describe('what takes a person', () => {
     },
     deploy: { run: 'make && ./ops/ship.sh', high_risk_paths: ['db/'] },
   };
-  const concerns = (paths, result = {}) => concernsOf({ outcome: 'green', ...result }, paths, settings);
+  const concerns = (paths, result = {}) =>
+    concernsOf({ outcome: 'green', ...result }, { paths, tree: treeOf({}) }, settings);
 
   test.each([
     'ratchet.yaml',
@@ -89,15 +95,74 @@ describe('what takes a person', () => {
     'ops/ship.sh',
     'ops/smoke.sh',
     'db/1.sql',
-  ])('a change to %s', (path) => expect(concerns([path])).toEqual([expect.stringContaining(path)]));
+  ])('a change to %s', async (path) => expect(await concerns([path])).toEqual([expect.stringContaining(path)]));
 
-  test('a review verdict and a held review, but no change to the app', () => {
-    expect(concerns(['index.html', 'server.js'])).toEqual([]);
+  test('a review verdict and a held review, but no change to the app', async () => {
+    expect(await concerns(['index.html', 'server.js'])).toEqual([]);
     const verdict = { findings: [{ severity: 'review', rule: 'no_proof' }] };
-    expect(concerns([], { outcome: 'review', verdict })).toEqual(['the verdict is review: no_proof']);
-    expect(concerns([], { outcome: 'review', review: { blocking: ['x'] } })).toEqual([
+    expect(await concerns([], { outcome: 'review', verdict })).toEqual(['the verdict is review: no_proof']);
+    expect(await concerns([], { outcome: 'review', review: { blocking: ['x'] } })).toEqual([
       'the reviewing agent holds it back',
     ]);
+  });
+
+  const APP = { 'src/app.js': '', 'server.js': '', 'web/index.html': '', 'test/app.test.js': '', 'README.md': '' };
+  /** Of all the files, those that a change could not touch without a person. */
+  async function guarded(given, files) {
+    const all = { ...APP, ...files };
+    const said = await concernsOf({ outcome: 'green' }, { paths: Object.keys(all), tree: treeOf(all) }, given);
+    return said.map((concern) => /it changes (.*),/.exec(concern)[1]);
+  }
+
+  test.each([
+    [
+      './ship.sh',
+      {
+        'ship.sh':
+          '# not server.js\n. "$(dirname "$0")/a/env"\nif timeout 5 $HERE/up.sh; then cp web/index.html /x; fi',
+        'a/env': 'cd b && python3 -m push.cloud',
+        'c/up.sh': 'exec node \\\n  src/migrate.js',
+        'push/cloud.py': 'import keys',
+        'keys.py': '',
+        'src/migrate.js': 'require("./db"); spawnSync("ruby", ["seed.rb"]);',
+        'src/db.js': '',
+        'seed.rb': '',
+      },
+    ],
+    ['sh ops/ship.sh', { 'ops/ship.sh': 'for hook in ops/hooks/*; do "$hook"; done', 'ops/hooks/10-new': '' }],
+    [
+      'npm run deploy',
+      {
+        'package.json': JSON.stringify({
+          scripts: { start: 'node server.js', predeploy: 'node pack.mjs', deploy: 'npx wrangler deploy' },
+        }),
+        'pack.mjs': '',
+        'wrangler.toml': '',
+        'webpack.config.js': '',
+      },
+    ],
+    [
+      'make deploy',
+      {
+        Makefile:
+          'run:\n\tnode server.js\ndeploy: pack\n\t@$(MAKE) send\npack:\n\t@node pack.js\nsend:\n\tperl send.pl\n',
+        'pack.js': '',
+        'send.pl': '',
+      },
+    ],
+  ])('all that `%s` runs with credentials, and no more of the app', async (run, files) => {
+    expect(await guarded({ deploy: { run, env: ['TOKEN'] } }, files)).toEqual(Object.keys(files));
+    expect(await guarded({ steps: { smoke: { run, env: ['TOKEN'] } } }, files)).toEqual(Object.keys(files));
+  });
+
+  test('the helpers of a step that has no credentials, but not the app or the tests that it runs', async () => {
+    const files = {
+      'ops/smoke.sh': 'node server.js & node ops/probe.js; node --test test/app.test.js',
+      'ops/probe.js': 'require("./lib/ask"); require("../src/app");',
+      'ops/lib/ask.js': '',
+    };
+    const steps = { smoke: { run: './ops/smoke.sh' } };
+    expect(await guarded({ steps }, { ...files, 'ops/notes.md': '' })).toEqual(Object.keys(files));
   });
 });
 

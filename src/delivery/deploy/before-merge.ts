@@ -1,11 +1,12 @@
 import { paragraphs } from '../../base/markdown.ts';
 import { diffTrees } from '../../git/diffs.ts';
 import { resolveCommit } from '../../git/revisions.ts';
+import { openTree } from '../../project/tree-files.ts';
 import type { RunResult } from '../../search/result.ts';
 import { findRun } from '../../search/store.ts';
 import type { Claim } from '../state/claim.ts';
 import type { Note } from '../state/ledger.ts';
-import { HIGH_RISK, concernsOf } from './concerns.ts';
+import { HIGH_RISK, concernsOf, type Changed } from './concerns.ts';
 import { attachFiles, attest } from './evidence.ts';
 import { gateOf, type Shipment } from './shipment.ts';
 import { AFTER_DEPLOY, BEFORE_MERGE, choicesIn, decideSteps, type Choices } from './steps/decide.ts';
@@ -25,8 +26,8 @@ export async function examine(claim: Claim, result: RunResult, commit: string, c
   const { repo } = queue.project;
   const { settings } = line.policy;
   const { run } = result;
-  const paths = await changedPaths(claim, line.base.id, commit);
-  const change = { paths, choices, isHighRisk: order.risk === 'high' };
+  const changed = await changeOf(claim, line.base.id, commit);
+  const change = { paths: changed.paths, choices, isHighRisk: order.risk === 'high' };
   const [early, late] = [decideSteps(BEFORE_MERGE, settings, change), decideSteps(AFTER_DEPLOY, settings, change)];
   const tested = early.some(({ status }) => status === 'not-run')
     ? await withSite(claim, { commit, sandbox: (await findRun(repo, run)).sandbox, isDeployed: false }, (site) =>
@@ -38,15 +39,16 @@ export async function examine(claim: Claim, result: RunResult, commit: string, c
   return {
     steps,
     bad: tested.bad,
-    concerns: [...(change.isHighRisk ? [HIGH_RISK] : []), ...concernsOf(result, paths, settings)],
+    concerns: [...(change.isHighRisk ? [HIGH_RISK] : []), ...(await concernsOf(result, changed, settings))],
     head: hasSteps ? await attest(claim, run, commit, steps) : undefined,
   };
 }
 
-export async function changedPaths({ queue }: Claim, from: string, to: string): Promise<string[]> {
+export async function changeOf({ queue }: Claim, from: string, to: string): Promise<Changed> {
   const { repo } = queue.project;
   const [before, after] = await Promise.all([resolveCommit(repo, from), resolveCommit(repo, to)]);
-  return (await diffTrees(repo, before.tree, after.tree)).map(({ path }) => path);
+  const [changes, tree] = await Promise.all([diffTrees(repo, before.tree, after.tree), openTree(repo, after.tree)]);
+  return { paths: changes.map(({ path }) => path), tree };
 }
 
 export type Prepared =

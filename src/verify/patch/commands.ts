@@ -55,7 +55,7 @@ export async function readCommands(policy: Policy, base: TreeFiles): Promise<Com
 }
 
 /** Programs and preloads. A file that is only an argument, as to a linter, is what is being measured. */
-function filesRunBy(text: string): string[] {
+export function filesRunBy(text: string): string[] {
   return text.split(/&&|[;|\n()]/).flatMap((part) => {
     const words = part
       .replace(/^(\s*\w+=\S*)+/, '')

@@ -1,6 +1,6 @@
 import { paragraphs } from '../../../base/markdown.ts';
 import { fenced } from '../../markup.ts';
-import { changedPaths } from '../before-merge.ts';
+import { changeOf } from '../before-merge.ts';
 import { attachFiles, attest } from '../evidence.ts';
 import { AFTER_DEPLOY, decideSteps } from '../steps/decide.ts';
 import { runSteps } from '../steps/run.ts';
@@ -14,7 +14,7 @@ export async function testDeployed(voyage: Voyage): Promise<void> {
   const commit = shipment.deployment?.commit ?? claim.line.base.id;
   const [run, { from, to }] = [await voyage.run(), await voyage.merged()];
   const decided = decideSteps(AFTER_DEPLOY, claim.line.policy.settings, {
-    paths: await changedPaths(claim, from, to),
+    paths: (await changeOf(claim, from, to)).paths,
     // The agent judged its own commit, and not what a person added to it.
     choices: pull.head === shipment.commit ? shipment.choices : {},
     isHighRisk: claim.order.risk === 'high',

@@ -12,7 +12,7 @@ import { passes } from '../../../verify/verdict.ts';
 import { runFor } from '../../work/job.ts';
 import { onBase } from '../../work/start.ts';
 import { fenced } from '../../markup.ts';
-import { changedPaths, examine } from '../before-merge.ts';
+import { changeOf, examine } from '../before-merge.ts';
 import { concernsOf } from '../concerns.ts';
 import { isBad } from '../steps/decide.ts';
 import { describeBad } from '../texts.ts';
@@ -59,8 +59,8 @@ async function isVouchedFor({ claim, shipment }: Voyage, merged: string): Promis
   );
   const steps = claims.findLast(({ kind }) => kind === 'evidence')?.steps;
   if (!intact || !isGraded || !passes(verdict.outcome) || !steps || steps.some(isBad)) return false;
-  const paths = await changedPaths(claim, line.base.id, merged);
-  const concerns = concernsOf({ outcome: verdict.outcome, verdict, review: null }, paths, line.policy.settings);
+  const change = await changeOf(claim, line.base.id, merged);
+  const concerns = await concernsOf({ outcome: verdict.outcome, verdict, review: null }, change, line.policy.settings);
   return concerns.every((concern) => shipment.concerns.includes(concern));
 }
 
