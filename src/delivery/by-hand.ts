@@ -19,7 +19,7 @@ import type { ByHand } from './state/ledger.ts';
 import { observe, type Entry } from './state/observe.ts';
 import { isListed, type Listed } from './state/reconcile.ts';
 import { assess } from './state/standing.ts';
-import { findStanding, whyIdle } from './status.ts';
+import { findStanding, whyIdle, whyNotStarted } from './status.ts';
 import { requestsFor, sectionsFor } from './work/brief.ts';
 import { handOff, type Worked } from './work/hand-off.ts';
 import { begin, runFor } from './work/job.ts';
@@ -94,10 +94,7 @@ export async function next(options: NextOptions = {}): Promise<Next> {
     });
     if (item) return { item, idle: null };
   }
-  const idle = wanted
-    ? `${wanted.order.slug} is ${wanted.state}${wanted.reason && `: ${wanted.reason}`}`
-    : whyIdle(standings, line);
-  return { item: null, idle };
+  return { item: null, idle: wanted ? whyNotStarted(wanted) : whyIdle(standings, line) };
 }
 
 /** Grades the checkout, uncommitted work included, and hands it off as a worker would if it passes. */

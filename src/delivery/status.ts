@@ -135,6 +135,11 @@ export function findStanding<Found extends Entry>(entries: readonly Found[], typ
   );
 }
 
+/** Why one item that was asked for cannot start. */
+export function whyNotStarted({ order, state, reason }: Standing): string {
+  return `${order.slug} is ${state}${reason && `: ${reason}`}`;
+}
+
 /** Why nothing can start, with what a person can do about it first. */
 export function whyIdle(standings: readonly Standing[], { branch }: Pick<Line, 'branch'>): string {
   if (standings.length === 0)

@@ -73,6 +73,23 @@ test('a tick runs once, however many processes ask, and by hand the entry runs a
   expect((await ratchet(repo, ['schedule', 'list'])).stdout).toMatch(/report .* ran +flow run flow.yaml/);
 });
 
+test('a tick is missed only if the entry had its times by then', async () => {
+  const repo = makeRepo({ 'ratchet.yaml': 'schedule: {' });
+  const cron = `0 0 1 ${((new Date().getMonth() + 6) % 12) + 1} *`;
+  const commit = (entries, date) => {
+    const schedule = Object.fromEntries(
+      Object.entries(entries).map(([name, times]) => [name, { cron: times, work: 'once' }]),
+    );
+    repo.write({ 'ratchet.yaml': JSON.stringify({ schedule }) });
+    const env = { ...repo.env, GIT_COMMITTER_DATE: date.toISOString() };
+    expect(spawnSync('git', ['commit', '--all', '--message=Schedule'], { cwd: repo.root, env }).status).toBe(0);
+  };
+  commit({ old: cron, moved: 'daily' }, new Date('2020-01-01'));
+  commit({ old: cron, moved: cron, added: cron }, new Date());
+  const entries = await auditSchedule(at(repo));
+  expect(entries.map(({ ticks }) => ticks.map(({ status }) => status))).toEqual([['missed'], [], []]);
+});
+
 test('a job that fails is recorded with its reason, and stops no other', async () => {
   const repo = repoInDebt(
     `schedule:\n  lost: { ${longAgo()}, flow: lost.yaml }\n  todos: { ${longAgo()}, improve: todos, metric: todos, max_passes: 1 }\n`,

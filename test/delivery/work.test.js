@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { approve, approveItem, itemDetail, metrics, reject, retryItem, watch } from '../../src/index.ts';
+import { approve, approveItem, itemDetail, metrics, reject, retryItem, watch, work } from '../../src/index.ts';
 import { ratchet } from '../support/cli.js';
 import { WRITES, agent, alone, endings, leaving, planText } from '../support/queue.js';
 
@@ -15,6 +15,7 @@ describe('in one plain repository', () => {
     const worked = await ratchet(user, ['work', '--until-idle', '--json', '--agent-cmd', boasts]);
     expect([worked.status, endings(worked.json)]).toEqual([0, ['a offered']]);
     expect(worked.json.idle).toBe('1 item waits for review; 1 item is blocked');
+    expect((await work({ ...user.at, item: '2', until: 'idle' })).idle).toBe('0002-b is blocked: waits for 0001-a');
     expect([user.git('rev-parse', 'HEAD'), user.git('status', '--porcelain')]).toEqual([user.base, '']);
     const [pull, ...others] = await host.pulls();
     expect(others).toEqual([]);

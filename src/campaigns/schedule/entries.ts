@@ -1,10 +1,15 @@
+import { RatchetError } from '../../base/errors.ts';
 import { likelyMeant } from '../../base/text.ts';
+import { commitsChanging } from '../../git/logs.ts';
 import { resolveCommit } from '../../git/revisions.ts';
 import { POLICY_FILE, loadPolicy, type Policy } from '../../project/policy.ts';
 import { openProject, type Project, type ProjectOptions } from '../../project/project.ts';
+import { parsePolicyFile } from '../../project/schemas.ts';
 import type { ScheduleEntry } from '../../project/sections/schedule.ts';
 import { openTree } from '../../project/tree-files.ts';
 import { campaignError } from '../errors.ts';
+
+const MAX_POLICY_VERSIONS = 20;
 
 export interface ScheduleOptions extends ProjectOptions {
   /** One entry. By default, all. */
@@ -36,6 +41,28 @@ export async function openSchedule(options: ScheduleOptions): Promise<Schedule> 
   const meant = likelyMeant(options.name, names);
   const hint = meant ? `did you mean ${meant}?` : `the entries are ${names.join(', ')}`;
   throw campaignError('unknown-entry', `the schedule has no entry "${options.name}"`, hint);
+}
+
+/** When the entry was committed with the times that it has now. */
+export async function timedSinceMs({ project: { repo }, policy }: Schedule, name: string): Promise<number> {
+  const now = policy.settings.schedule?.[name];
+  let sinceMs = Date.now();
+  for (const { id, timeMs } of await commitsChanging(repo, POLICY_FILE, MAX_POLICY_VERSIONS)) {
+    const then = entryIn(await (await openTree(repo, id, [POLICY_FILE])).text(POLICY_FILE), name);
+    if (then?.cron !== now?.cron || then?.timezone !== now?.timezone) break;
+    sinceMs = timeMs;
+  }
+  return sinceMs;
+}
+
+function entryIn(policyText: string | undefined, name: string): ScheduleEntry | undefined {
+  try {
+    return parsePolicyFile(policyText ?? '', POLICY_FILE).schedule?.[name];
+  } catch (error) {
+    // Nothing could run under a policy that does not load.
+    if (error instanceof RatchetError) return undefined;
+    throw error;
+  }
 }
 
 export function noEntries(): Error {

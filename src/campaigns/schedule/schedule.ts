@@ -5,7 +5,7 @@ import { openForge } from '../../forges/open.ts';
 import type { ScheduleEntry } from '../../project/sections/schedule.ts';
 import { homeAt, safeName, type Home } from '../../runtime/home.ts';
 import { holdLease, ownerAt, type Lease } from '../../runtime/lease.ts';
-import { describeJob, openSchedule, type Schedule, type ScheduleOptions } from './entries.ts';
+import { describeJob, openSchedule, timedSinceMs, type Schedule, type ScheduleOptions } from './entries.ts';
 import { runJob } from './jobs.ts';
 import { dueTick, nextTick, ticksOf, timesOf } from './ticks.ts';
 import type { Ending, Tick, TickEvent, TickFacts } from './ticks.ts';
@@ -37,7 +37,8 @@ export async function auditSchedule(
   const schedule = await openSchedule(options);
   const audit = async ([name, entry]: Schedule['entries'][number]): Promise<AuditedEntry> => {
     const facts = await factsOf(await homeOf(schedule, name, options), entry);
-    const ticks = ticksOf(facts, Math.min(options.limit ?? DEFAULT_AUDITED_TICKS, KEPT_TICKS));
+    const sinceMs = await timedSinceMs(schedule, name);
+    const ticks = ticksOf({ ...facts, sinceMs }, Math.min(options.limit ?? DEFAULT_AUDITED_TICKS, KEPT_TICKS));
     return { name, cron: timesOf(entry), job: describeJob(entry), next: nextTick(entry, facts.nowMs), ticks };
   };
   return Promise.all(schedule.entries.map(audit));

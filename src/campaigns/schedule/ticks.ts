@@ -39,6 +39,8 @@ export interface TickFacts {
   /** Whether a live process holds the entry's lease. */
   readonly isOwned: boolean;
   readonly nowMs: number;
+  /** When the entry got these times. No earlier tick was missed. */
+  readonly sinceMs?: number | undefined;
 }
 
 export function nextTick({ cron, timezone }: ScheduleEntry, nowMs: number): string | null {
@@ -56,18 +58,20 @@ export function dueTick(facts: TickFacts): string | undefined {
 
 /** What became of the latest ticks and runs by hand, oldest first. It is derived, so a tick that nobody saw has its reason too. */
 export function ticksOf(facts: TickFacts, count: number): Tick[] {
-  const { entry, nowMs } = facts;
+  const { entry, nowMs, sinceMs = 0 } = facts;
   const starts = startsIn(facts.records);
   // Ticks from before the entry had these times, or before anything ran it, were never expected.
   const first = starts[starts.findLastIndex(({ cron }) => cron !== timesOf(entry)) + 1];
+  const isAfterFirst = (at: string): boolean => first !== undefined && at >= first.beganAt;
   const times = new Cron(entry.cron, { timezone: entry.timezone })
     .previousRuns(count + 1, new Date(nowMs + 1000))
     .filter((date) => date.getTime() <= nowMs)
     .map((date) => date.toISOString());
   const unstarted = times
-    .filter((at, index) => index === 0 || (first && at >= first.beganAt))
+    .filter((at, index) => index === 0 || isAfterFirst(at))
     .filter((at) => !starts.some(({ tick }) => tick === at))
-    .map((at): Tick => ({ at, byHand: false, ...whyNotStarted(facts, starts, at, at === times[0]) }));
+    .map((at): Tick => ({ at, byHand: false, ...whyNotStarted(facts, starts, at, at === times[0]) }))
+    .filter(({ at, status }) => status !== 'missed' || isAfterFirst(at) || Date.parse(at) >= sinceMs);
   const started = starts.slice(-count).map((start): Tick => {
     const { status, reason } = start.end ?? unended(facts.isOwned && start === starts.at(-1));
     return { at: start.tick ?? start.beganAt, byHand: start.tick === null, status, reason };

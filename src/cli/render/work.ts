@@ -69,7 +69,7 @@ export function renderShift({ worked, idle }: WorkResult, item?: string): string
   if (item !== undefined)
     return counts.length > 0
       ? `${counts.join(', ')}.`
-      : `That item cannot start now: see \`ratchet status ${plainText(item)}\`.`;
+      : `That item cannot start now: ${plainText(idle ?? 'another worker took it')}.`;
   const rest =
     idle === null ? 'More can start.' : `Nothing ${worked.length > 0 ? 'more ' : ''}can start: ${plainText(idle)}.`;
   return counts.length > 0 ? `${counts.join(', ')}. ${rest}` : rest;

@@ -9,7 +9,7 @@ import { openQueue, type Queue } from '../queue.ts';
 import type { Claim } from '../state/claim.ts';
 import type { Listed } from '../state/reconcile.ts';
 import { assess } from '../state/standing.ts';
-import { findStanding, whyIdle } from '../status.ts';
+import { findStanding, whyIdle, whyNotStarted } from '../status.ts';
 import { outlastingOutage } from './outage.ts';
 import { worked, type Worked } from './hand-off.ts';
 import { doJob, type AgentOptions } from './job.ts';
@@ -42,7 +42,7 @@ export interface WorkOptions extends ProjectOptions, AgentOptions {
 
 export interface WorkResult {
   readonly worked: readonly Worked[];
-  /** Why nothing more can start. Null where something can. */
+  /** Why nothing more can start, or the one `item` that was asked for. Null where something can. */
   readonly idle: string | null;
 }
 
@@ -54,10 +54,12 @@ export async function work(options: WorkOptions = {}): Promise<WorkResult> {
 export async function workOn(queue: Queue, options: WorkOptions): Promise<WorkResult> {
   const shift = new Shift(queue, options);
   const last = await shift.run().finally(() => shift.drain());
-  const { observed, startable } = last;
+  return { worked: shift.worked, idle: last.startable.length > 0 ? null : idleReason(last, options) };
+}
+
+function idleReason({ observed }: Tended, { item }: WorkOptions): string {
   const standings = assess(observed, observed.line.rules, Date.now());
-  const asked = options.item === undefined ? standings : [findStanding(standings, options.item)];
-  return { worked: shift.worked, idle: startable.length > 0 ? null : whyIdle(asked, observed.line) };
+  return item === undefined ? whyIdle(standings, observed.line) : whyNotStarted(findStanding(standings, item));
 }
 
 /** One process's time at the queue. However many items it works on, it polls once. */
@@ -92,8 +94,7 @@ class Shift {
       if (this.#running.size > 0) await this.#pause(last);
       else if (started === 0 && (isSure || barren >= MAX_BARREN_LOOKS)) {
         if (until) return last;
-        const standings = assess(last.observed, last.observed.line.rules, Date.now());
-        this.#options.onEvent?.({ kind: 'idle', reason: whyIdle(standings, last.observed.line) });
+        this.#options.onEvent?.({ kind: 'idle', reason: idleReason(last, this.#options) });
         await this.#pause(last);
       }
       this.#rethrow();
