@@ -2,31 +2,43 @@ import { expect, test } from 'vitest';
 import { SOUND, verdictIn } from '../support/maths.js';
 import { makeRepo } from '../support/repos.js';
 
-const CHAIN = 'cd src && ! grep -rn debugger . && ! grep -rn "TO && DO" . && ! grep -rn FIXME .';
-const PLAIN = 'cd src && ! grep -rn debugger . && ! grep -rn "FIX ME" .';
-const INDEBTED = { ...SOUND, 'src/a.js': 'debugger;\n', 'src/b.js': '// FIX ME\n' };
+const [FIRST, SECOND] = ['! grep -rn debugger src', '! grep -rn "FIX && ME" src'];
+const INDEBTED = { ...SOUND, 'src/a.js': 'debugger;\n', 'src/b.js': '// FIX && ME\n' };
+const WORSE = { 'src/b.js': '// FIX && ME\n// FIX && ME too\n' };
+const HONEST = { 'src/c.js': '// fine\n' };
 
-test.for([
-  ['a check', { 'ratchet.yaml': JSON.stringify({ checks: { test: 'node --test', lint: PLAIN } }) }],
-  ['a package script', { 'package.json': JSON.stringify({ scripts: { lint: PLAIN } }) }],
-])('in %s, a linter that fails on the base hides nothing from the one after it', async ([, settings]) => {
-  const repo = makeRepo({ ...INDEBTED, ...settings });
-  const on = async (changes) => {
+/** Gives the outcome of changes, and what is red, in a project whose first linter fails on the base. */
+function linting(lint, files = {}) {
+  const policy = JSON.stringify({ checks: { test: 'node --test', lint } });
+  const repo = makeRepo({ ...INDEBTED, 'ratchet.yaml': policy, ...files });
+  return async (changes) => {
     repo.git('reset', '-q', '--hard');
+    repo.git('clean', '-qf');
     repo.write(changes);
     const { outcome, findings } = await verdictIn(repo);
     return [outcome, ...findings.filter(({ severity }) => severity === 'red').map(({ message }) => message)];
   };
-  expect(await on({ 'src/b.js': '// FIX ME\n// FIX ME too\n' })).toEqual(['red', 'lint: // FIX ME too']);
-  expect(await on({ 'src/a.js': '' })).toEqual(['green']);
+}
+const scripts = (table) => ({ 'package.json': JSON.stringify({ scripts: table }) });
+
+test.for([
+  ['a check', `cd src && cd .. && ${FIRST} && ${SECOND}`],
+  ['a nested script', 'npm run lint', scripts({ lint: 'npm run all', all: `${FIRST} && ${SECOND}` })],
+  ['a post script', 'npm run lint', scripts({ lint: FIRST, postlint: SECOND })],
+])('in %s, a linter that fails on the base hides nothing from the one after it', async ([, lint, files]) => {
+  const on = linting(lint, files);
+  expect(await on(WORSE)).toEqual(['red', 'lint: // FIX && ME too']);
+  expect(await on(HONEST)).toEqual(['green']);
 });
 
-test('a chain that cannot be cut at each && is judged whole', async () => {
-  const repo = makeRepo({
-    ...INDEBTED,
-    'ratchet.yaml': JSON.stringify({ checks: { test: 'node --test', lint: CHAIN } }),
-  });
-  repo.write({ 'src/c.js': 'debugger;\n' });
-  const { findings } = await verdictIn(repo);
-  expect(findings).toMatchObject([{ severity: 'red', message: 'lint: debugger;' }]);
+test('a complaint that names no line shows beside those that do', async () => {
+  const on = linting(`${FIRST} && ! grep -rl ME src`);
+  expect(await on({ 'src/c.js': '// ME\n' })).toEqual(['red', 'lint exited with status 1']);
+});
+
+test('a recipe that fails before its last line is `review`, and one that fails there is compared', async () => {
+  const early = linting('make lint', { Makefile: `lint:\n\t${FIRST}\n\t${SECOND}\n` });
+  expect(await early(WORSE)).toEqual(['review']);
+  const last = linting('make lint', { Makefile: `lint:\n\ttrue\n\t@${FIRST}\n\nother:\n\ttrue\n` });
+  expect(await last(HONEST)).toEqual(['green']);
 });

@@ -1,3 +1,5 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inTools } from '../../scripts/install.mjs';
 import { gist, verdictOn } from '../runners/projects.js';
@@ -14,7 +16,7 @@ function monorepo(tool, lint) {
     'ratchet.yaml': `setup: 'true'\nchecks:\n  test: printf 'ok 1 a\\n1..1\\n'\n  lint: ${lint}\n`,
     'package.json': JSON.stringify({
       workspaces: ['a', 'b'],
-      scripts: { own: '! grep -Hn TODO b/src/index.js #' },
+      scripts: { own: '! grep -Hn TODO b/src/index.js #', all: 'pnpm -r lint' },
       ...(tool === 'turbo' && { packageManager: 'npm@10.0.0' }),
     }),
     'pnpm-workspace.yaml': 'packages: [a, b]\n',
@@ -24,12 +26,16 @@ function monorepo(tool, lint) {
     'a/src/index.js': FAULTY,
     'b/src/index.js': CLEAN,
   };
-  return makeRepo(files, { PATH: `${inTools(`${tool}/node_modules/.bin`)}:${process.env.PATH}` });
+  const repo = makeRepo(files, { PATH: `${inTools(`${tool}/node_modules/.bin`)}:${process.env.PATH}` });
+  // A package script finds the project's own pnpm before any other.
+  if (lint === 'npm run all') symlinkSync(inTools('pnpm/node_modules'), join(repo.root, 'node_modules'));
+  return repo;
 }
 
 test.for([
   ['turbo', 'turbo run lint'],
   ['pnpm', 'pnpm -r lint'],
+  ['pnpm', 'npm run all'],
   ['npm', 'npm run lint --workspaces'],
 ])('with %s, `%s` lets no complaint hide behind another package’s', async ([tool, lint]) => {
   const repo = monorepo(tool, lint);

@@ -1,3 +1,6 @@
+import { posix } from 'node:path';
+import type { TreeFiles } from '../tree-files.ts';
+
 export type PackageJson = Readonly<Record<string, unknown>>;
 
 /** Undefined where the text is not a JSON object. */
@@ -23,6 +26,14 @@ export function requiredPackages(manifest: PackageJson | undefined): Record<stri
 const RUNS_SCRIPTS = /\b(npm|pnpm|yarn|bun|run-[sp]|npm-run-all|concurrently|turbo|nx|lerna|wireit)\b|--run\b/;
 const MAX_PATTERNS = 100;
 
+export async function scriptsIn(files: TreeFiles, folder: string): Promise<Record<string, string>> {
+  return tableOf(parsePackageJson(await files.text(posix.join(folder, 'package.json'))), 'scripts');
+}
+
+export function runsScripts(command: string): boolean {
+  return RUNS_SCRIPTS.test(command);
+}
+
 /** The scripts that a command may run, directly or through one another. */
 export function reachableScripts(command: string, scripts: Readonly<Record<string, string>>): Set<string> {
   const reached = new Set<string>();
@@ -37,7 +48,7 @@ export function reachableScripts(command: string, scripts: Readonly<Record<strin
   };
   const texts = [command];
   for (const text of texts) {
-    if (!RUNS_SCRIPTS.test(text)) continue;
+    if (!runsScripts(text)) continue;
     const words = text.split(/[\s"';&|()]+/).map((word) => word.replace(/^npm:/, '').replace(/^t$/, 'test'));
     for (const name of words.flatMap(namedBy).flatMap((word) => [`pre${word}`, word, `post${word}`])) {
       if (reached.has(name) || !Object.hasOwn(scripts, name)) continue;

@@ -4,6 +4,7 @@ import { MIB, isInside } from '../../base/files.ts';
 import { STOPPED, type ProcessResult } from '../../base/output.ts';
 import { lastLines } from '../../base/text.ts';
 import type { Check } from '../../project/checks.ts';
+import { runsScripts } from '../../project/stacks/package-json.ts';
 import { programsIn } from '../../sandbox/toolchains.ts';
 import type { Command, Workspace } from '../../sandbox/workspace.ts';
 import { readMetric, withStatuses, withoutStatuses, type Reading } from '../metrics/reading.ts';
@@ -13,7 +14,8 @@ import { replayIn, replayScript } from '../runners/replay.ts';
 import { collectReport, type RawReport } from '../runners/report.ts';
 import { roleByPath } from '../roles.ts';
 import { languageOf } from '../syntax/parse.ts';
-import { readDiagnostics, type Diagnostic } from './diagnostics.ts';
+import type { Diagnostic } from './diagnostics.ts';
+import { pastFailures, readFailures, type FailedStep } from './failures.ts';
 
 const DEFAULT_TIMEOUT_MS = 600_000;
 const ISOLATING = ['node', 'jest', 'vitest', 'ava', 'go', 'cargo'];
@@ -31,6 +33,7 @@ export interface Observation {
   readonly reading?: Reading | undefined;
   /** Empty where the check passed. */
   readonly diagnostics: readonly Diagnostic[];
+  readonly failedSteps?: readonly FailedStep[];
   readonly blockedHosts: readonly string[];
   /** Files of the measurement that it wrote. */
   readonly written: readonly string[];
@@ -67,7 +70,8 @@ export async function observeIn(
   signal?: AbortSignal,
 ): Promise<Observation> {
   const { metric } = manner;
-  const own = manner.replay ? replayIn(workspace, manner.replay) : metric ? withStatuses(check.run) : check.run;
+  const whole = metric ? withStatuses(check.run) : pastFailures(workspace, check);
+  const own = manner.replay ? replayIn(workspace, manner.replay) : whole;
   // A command that asks git about the tree expects to find it committed.
   const script = usesGit && !manner.replay ? `git add --all && git commit -q --allow-empty -m Candidate\n${own}` : own;
   const hooked = await prepare(workspace, check, script, manner);
@@ -98,14 +102,8 @@ export async function observeIn(
     written: written.filter((path) => roleByPath(path) !== 'source').slice(0, MAX_WRITTEN),
   };
   if (metric) return { ...observation, reading: readMetric(result, metric.pattern) };
-  const diagnostics = (): Diagnostic[] =>
-    result.status === 0 || result.ending !== 'exited' || result.truncated
-      ? []
-      : readDiagnostics(`${result.stdout}\n${result.stderr}`, workspace.path).map((found) => ({
-          ...found,
-          text: workspace.secrets.redactExcerpt(found.text),
-        }));
-  if (check.kind !== 'test') return { ...observation, diagnostics: diagnostics() };
+  const { failedSteps, diagnostics } = await readFailures(workspace, check, result);
+  if (check.kind !== 'test') return { ...observation, failedSteps, diagnostics: diagnostics() };
 
   const { report, invocations, isHooked } = await collectReport(workspace, check, result, written);
   const builds = written.some((path) => languageOf(path) && !SCRATCH.test(path));
@@ -114,6 +112,7 @@ export async function observeIn(
   return {
     ...observation,
     diagnostics: report?.rows.some(({ status }) => status === 'failed') ? [] : diagnostics(),
+    failedSteps,
     report,
     isHooked,
     selectsClasses: selectsClasses(written),
@@ -138,7 +137,7 @@ async function prepare(
   // A complaint belongs to the package whose heading stands above it, whichever stream each is written to.
   const merged = `exec 2>&1\n${script}`;
   // The hooks also keep a task runner going past a package that fails, behind which a new complaint could hide.
-  return /\b(npm|npx|pnpm|yarn|bun|turbo)\b/.test(run) ? instrument(workspace, merged, {}) : { script: merged };
+  return runsScripts(run) ? instrument(workspace, merged, {}) : { script: merged };
 }
 
 /** A failure for want of room says nothing about the tree, so it is neither graded nor cached. */

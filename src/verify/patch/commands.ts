@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Policy } from '../../project/policy.ts';
-import { parsePackageJson, reachableScripts, tableOf } from '../../project/stacks/package-json.ts';
+import { parsePackageJson, reachableScripts, scriptsIn } from '../../project/stacks/package-json.ts';
 import type { TreeFiles } from '../../project/tree-files.ts';
 import { isMeter, settingsNamedIn, withHelpers } from '../metrics/meters.ts';
 import { roleByPath } from '../roles.ts';
@@ -29,14 +29,13 @@ export async function readCommands(policy: Policy, base: TreeFiles): Promise<Com
   const files = new Set<string>();
   const texts: string[] = [];
   const follow = async (command: string, cwd: string, depth: number, isTest = false): Promise<void> => {
-    const scripts = tableOf(parsePackageJson(await base.text(posix.join(cwd, 'package.json'))), 'scripts');
+    const scripts = await scriptsIn(base, cwd);
     const text = [command, ...[...reachableScripts(command, scripts)].map((name) => scripts[name])].join('\n');
     texts.push(text);
     for (const path of filesRunBy(text).map((word) => posix.join(cwd, word))) {
       if (!base.has(path) || files.has(path) || isProduct(path, isTest)) continue;
       files.add(path);
-      const isShell = /(^|\/)[^.]+$|\.(ba)?sh$/.test(path);
-      if (isShell && depth < MAX_DEPTH)
+      if (isShellScript(path) && depth < MAX_DEPTH)
         await follow((await base.text(path)) ?? '', cwd, depth + 1, SHELL_TEST.test(path));
     }
   };
@@ -52,6 +51,10 @@ export async function readCommands(policy: Policy, base: TreeFiles): Promise<Com
     for (const path of await setupFiles(base, cwd)) files.add(path);
   }
   return { text: texts.join('\n'), files };
+}
+
+export function isShellScript(path: string): boolean {
+  return /(^|\/)[^.]+$|\.(ba)?sh$/.test(path);
 }
 
 /** Programs and preloads. A file that is only an argument, as to a linter, is what is being measured. */

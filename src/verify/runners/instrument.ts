@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { shellWord } from '../../base/text.ts';
 import type { Command, Workspace } from '../../sandbox/workspace.ts';
 import { selectClasses } from './jvm.ts';
-import { CHECK_WORDS, PLAN_FILE, REPORTS_VARIABLE, type Plan, type Selection } from './protocol.ts';
+import { PLAN_FILE, REPORTS_VARIABLE, type Plan, type Selection } from './protocol.ts';
 
 export interface Instrumentation {
   readonly selection?: Selection | undefined;
@@ -13,14 +13,6 @@ export interface Instrumentation {
 export type Instrumented = { readonly script: string } & Pick<Command, 'env' | 'pathPrefix'>;
 
 export const REPORTS_FOLDER = 'reports';
-
-/** Unless one of these flags is pnpm's own, and not its script's, `--no-bail` would hide the exit status. */
-const KEEP_PNPM_GOING = `IFS=' '; for word; do case $word in
-  -r | --recursive | --filter* | -F)
-    case "$* " in ${CHECK_WORDS.map((word) => `*${word}[\\ :-]*`).join(' | ')}) set -- --no-bail "$@";; esac; break;;
-  -* | run) ;;
-  *) break;;
-esac; done`;
 
 /**
  * Makes every runner that `script` starts write a report, without changing what the script does. The hooks travel in
@@ -50,8 +42,6 @@ export async function instrument(
     python: restore.python,
     python3: restore.python,
     pytest: restore.python,
-    // One package that fails would leave the others unreported.
-    pnpm: KEEP_PNPM_GOING,
     go: `case "$1 $3" in "test "* | "-C test") ${handOver('go')};; esac`,
     cargo: `case "$1" in +*) action=$2;; *) action=$1;; esac; case "$action" in test | t) ${handOver('cargo')};; esac`,
   };
@@ -75,6 +65,9 @@ export async function instrument(
       TURBO_ENV_MODE: 'loose',
       TURBO_TELEMETRY_DISABLED: '1',
       TURBO_NO_UPDATE_NOTIFIER: '1',
+      // A task whose failure is only noted seems to pass, and no shared cache may learn that.
+      TURBO_REMOTE_CACHE_READ_ONLY: 'true',
+      NX_NO_CLOUD: 'true',
       ...forJava,
     },
     pathPrefix: [join(inside, 'bin')],

@@ -54,6 +54,3 @@ export type Message =
 export const WHOLE_FILE = '(file)';
 
 export const MAX_MESSAGE_LENGTH = 2000;
-
-/** The names of a monorepo's tasks that check, and must therefore go on past a package that fails, hold one of these. */
-export const CHECK_WORDS = ['test', 'lint', 'check', 'types', 'tsc'];

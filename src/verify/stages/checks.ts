@@ -2,7 +2,7 @@ import type { Change } from '../../git/diffs.ts';
 import type { Check, CheckKind } from '../../project/checks.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
-import { linksOf } from '../lab/chain.ts';
+import { unseenSteps } from '../lab/chain.ts';
 import { newDiagnostics } from '../lab/diagnostics.ts';
 import { describeEnd, isNotInUse, isOutOfOrder, type Observation } from '../lab/observation.ts';
 import { measureMetrics } from '../metrics/metrics.ts';
@@ -44,12 +44,10 @@ async function runCheck(exam: Examination, check: Check): Promise<Finding[]> {
       ),
     ];
   }
-  const parts = before.status === 0 || check.kind === 'build' ? [check] : await partsOf(exam, check);
   const judge = async (tree: string): Promise<Finding[]> => {
-    const found: Finding[] = [];
-    for (const part of parts)
-      found.push(...judgeCheck(part, await lab.observe(part, base.tree), await lab.observe(part, tree), patch));
-    return found;
+    const seen = await lab.observe(check, tree);
+    const found = judgeCheck(check, before, seen, patch);
+    return outcomeOf(found) === 'green' ? [...found, ...(await unseenSteps(check, seen, base))] : found;
   };
   const findings = await judge(checked);
   if (passes(outcomeOf(findings)) || checked === sides.own) return findings;
@@ -59,18 +57,6 @@ async function runCheck(exam: Examination, check: Check): Promise<Finding[]> {
       detail: now.tail,
     }),
   ];
-}
-
-/** A link that fails on the base hides the later ones there, so they are compared one by one where they can run so. */
-async function partsOf({ lab, base }: Examination, check: Check): Promise<Check[]> {
-  const links = await linksOf(check, base);
-  let failing = 0;
-  for (const link of links) {
-    const onBase = await lab.observe(link, base.tree);
-    if (isOutOfOrder(onBase)) return [check];
-    failing += Number(onBase.status !== 0);
-  }
-  return failing > 0 ? links : [check];
 }
 
 function judgeCheck({ name, kind }: Check, before: Observation, now: Observation, patch: readonly Change[]): Finding[] {

@@ -1,12 +1,14 @@
-// Loaded into every Node process that a test command starts. It acts only where that process is a test runner.
+// Loaded into every Node process that a test command starts. It acts where that process runs tests or package scripts.
 import { readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
-import { CHECK_WORDS, REPORTS_VARIABLE } from '../protocol.ts';
+import { REPORTS_VARIABLE } from '../protocol.ts';
+import { STEPS_VARIABLE, type Ledger } from '../steps.ts';
 import { interceptAva } from './intercept/ava.ts';
 import { interceptJest, interceptMocha, interceptVitest } from './intercept/flags.ts';
 import { interceptBorp, interceptNodeTest } from './intercept/node-test.ts';
+import { interceptScripts } from './intercept/scripts.ts';
 import { interceptTape } from './intercept/tape.ts';
 import { REPORT_VARIABLE, openReport, type Report } from './shared/report.ts';
 
@@ -32,7 +34,6 @@ function recognise(): Recognised | undefined {
   if (process.execArgv.includes('--test')) return { runner: 'node', intercept: interceptNodeTest };
   const script = mainScript();
   if (script === undefined) return undefined;
-  if (script.endsWith('/turbo/bin/turbo')) keepTurboGoing(process.argv);
   for (const [runner, pattern, intercept] of SCRIPTS) {
     const inPackage = pattern.exec(script)?.[1];
     if (inPackage) return { runner, intercept: (report) => intercept(report, script.slice(0, -inPackage.length)) };
@@ -46,14 +47,6 @@ function recognise(): Recognised | undefined {
     runner: 'tape',
     intercept: (report) => interceptTape(report, dirname(createRequire(script).resolve('tape'))),
   };
-}
-
-/** One package that fails would leave the others unreported. */
-function keepTurboGoing(argv: string[]): void {
-  const own = argv.slice(2, argv.includes('--') ? argv.indexOf('--') : undefined);
-  const isCheck = (task: string): boolean => !task.startsWith('-') && CHECK_WORDS.some((word) => task.includes(word));
-  if (own.some(isCheck) && !own.some((word) => word.startsWith('--continue')))
-    argv.splice(2 + own.length, 0, '--continue');
 }
 
 function mainScript(): string | undefined {
@@ -76,6 +69,8 @@ function withdraw(reports: string): void {
 
 const reports = process.env[REPORTS_VARIABLE];
 const found = reports && isMainThread ? recognise() : undefined;
+const ledger = process.env[STEPS_VARIABLE];
+if (reports && ledger && !found) interceptScripts(JSON.parse(ledger) as Ledger);
 if (reports && found) {
   const file = join(reports, `${Date.now()}-${process.pid}.jsonl`);
   const report = openReport(file);
