@@ -122,25 +122,31 @@ test('a src layout is graded with no install, and never by a released copy that 
   expect(gist(await verdictOn(repo, FIX, { env }))).toMatchObject(PROVEN);
 });
 
-test('the project’s modules hide neither the standard library nor other packages, and do hide its own release', async () => {
-  const repo = makeRepo({
-    ...BASE,
-    'setup.py': BASE['setup.py'].replace('name="sums"', 'name="py-sums"'),
-    'src/redis.py': 'import redis\nclient = redis.Redis\n',
-    'src/colorsys.py': '',
-    'tests/test_names.py':
-      'from redis import Redis\nfrom colorsys import rgb_to_hls\ndef test_names():\n    assert Redis\n',
-  });
-  const site = execFileSync(PYTHON, ['-c', 'import site; print(site.USER_SITE)'], { env: repo.env, encoding: 'utf8' });
-  writeFiles(site.trim(), {
-    'redis/__init__.py': 'class Redis: pass\n',
-    'sums/__init__.py': source('n * 2'),
-    'py_sums-1.dist-info/METADATA': 'Name: py-sums\n',
-    'py_sums-1.dist-info/RECORD': 'sums/__init__.py,,\n',
-  });
-  const env = { PATH: `${toolsFolder()}:/usr/bin` };
-  expect(gist(await verdictOn(repo, FIX, { env }))).toMatchObject(PROVEN);
-});
+test.for(['"py-sums"', '"py-" + "sums"'])(
+  'the modules of %s hide neither the standard library nor other packages, and do hide its own release',
+  async (name) => {
+    const repo = makeRepo({
+      ...BASE,
+      'setup.py': BASE['setup.py'].replace('name="sums"', `name=${name}`),
+      'src/redis.py': 'import redis\nclient = redis.Redis\n',
+      'src/colorsys.py': '',
+      'tests/test_names.py':
+        'from redis import Redis\nfrom colorsys import rgb_to_hls\ndef test_names():\n    assert Redis\n',
+    });
+    const site = execFileSync(PYTHON, ['-c', 'import site; print(site.USER_SITE)'], {
+      env: repo.env,
+      encoding: 'utf8',
+    });
+    writeFiles(site.trim(), {
+      'redis/__init__.py': 'class Redis: pass\n',
+      'sums/__init__.py': source('n * 2'),
+      'py_sums-1.dist-info/METADATA': 'Name: py-sums\n',
+      'py_sums-1.dist-info/RECORD': 'sums/__init__.py,,\n',
+    });
+    const env = { PATH: `${toolsFolder()}:/usr/bin` };
+    expect(gist(await verdictOn(repo, FIX, { env }))).toMatchObject(PROVEN);
+  },
+);
 
 test('a case that is named after a constant of the source is the same case with another value', async () => {
   const named = 'import pytest, sums\n@pytest.mark.parametrize("n", [sums.LIMIT])\ndef test_limit(n):\n    assert n\n';

@@ -86,7 +86,7 @@ test.for([
   expect((await readPythonProject(files)).folders).toEqual(folders);
 });
 
-test('a Python project’s name is read from any of its files, and is unknown where it is computed', async () => {
+test('a Python project’s name is read from any of its files, unless it is computed', async () => {
   const form = fc.constantFrom(
     (name) => ['pyproject.toml', `[project]\nname = "${name}"\nauthors = [{ name = "Other" }]\n`],
     (name) => ['pyproject.toml', `[tool.poetry]\r\nname='${name}' # x\r\n`],
@@ -96,10 +96,28 @@ test('a Python project’s name is read from any of its files, and is unknown wh
   const namesIn = async (...files) => (await readPythonProject(treeOf(Object.fromEntries(files)))).names;
   const property = fc.asyncProperty(fc.stringMatching(/^[a-z][\w.-]{0,9}$/), form, async (name, write) => {
     expect(await namesIn(write(name))).toEqual([name]);
-    expect(await namesIn(write(name), ['setup.py', 'Extension(name="c")\nsetup(name=NAME)'])).toBeUndefined();
+    expect(await namesIn(write(name), ['setup.py', 'Extension(name="c")\nsetup(name=NAME)'])).toEqual(['setup']);
   });
   await fc.assert(property, { seed: 1, numRuns: 30 });
-  expect([await namesIn(['setup.py', 'setup(**about)']), await namesIn(['setup.cfg', ''])]).toEqual([undefined, []]);
+  expect(await namesIn(['setup.cfg', ''])).toEqual([]);
+});
+
+test('where the name is computed, the modules that a release would hold stand for it', async () => {
+  const modules = { 'src/sums/__init__.py': '', 'src/lone.py': '', 'src/my_kit/__init__.py': '' };
+  const namesIn = async (setup, more) =>
+    (await readPythonProject(treeOf({ ...modules, 'setup.py': `setup(**about, ${setup})`, ...more }))).names.toSorted();
+  expect(await namesIn('packages=P')).toEqual(['my_kit', 'sums']);
+  expect(await namesIn('packages=P, py_modules=M')).toEqual(['lone', 'my_kit', 'setup', 'sums']);
+  const form = fc.constantFrom(
+    (wanted) => [`packages=P, install_requires=["a[b]", '${wanted}'], extras_require={"all": ["sums[x]"]}`],
+    (wanted) => ['packages=P', { 'setup.cfg': `[options]\r\ninstall_requires =\r\n  a\r\n  ${wanted}\r\nx = sums` }],
+    (wanted) => ['packages=P', { 'requirements.txt': `# sums\nsums-extra\n${wanted}\n` }],
+  );
+  const wanted = fc.tuple(fc.constantFrom('my-kit', 'My_Kit'), fc.constantFrom('', '>=1', ' == 2', '[a]', '; a'));
+  const property = fc.asyncProperty(form, wanted, async (write, parts) => {
+    expect(await namesIn(...write(parts.join('')))).toEqual(['sums']);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 30 });
 });
 
 const UNIT = 'import unittest\n';

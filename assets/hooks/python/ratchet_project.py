@@ -31,20 +31,21 @@ class OtherPackagesFirst:
         return sys.path[:start] + sys.path[end:] if sys.path[start:end] == self.folders else sys.path
 
     def is_copy(self, module, site):
-        """Whether an install of this project put the module there."""
+        """Whether an install of this project put the module there: one of its name, or with a module of its name."""
         for entry in os.listdir(site):
             name, kind = os.path.splitext(entry)
-            if kind in (".dist-info", ".egg-info") and canonical(name.split("-")[0]) in self.names:
+            if kind in (".dist-info", ".egg-info"):
                 lists = [os.path.join(site, entry, file) for file in ("RECORD", "top_level.txt")]
                 listed = next(filter(os.path.isfile, lists), None)
-                if not listed or module in top_names(listed):
+                modules = top_names(listed) if listed else [module]
+                if module in modules and any(canonical(own) in self.names for own in [name.split("-")[0], *modules]):
                     return True
         return False
 
 
 def top_names(file):
-    with open(file, encoding="utf-8") as lines:
-        return [line.strip().split("/")[0].split(".")[0] for line in lines]
+    with open(file, encoding="utf-8", errors="replace") as lines:
+        return {line.strip().split("/")[0].split(".")[0] for line in lines}
 
 
 def canonical(name):
@@ -65,7 +66,5 @@ def install():
     folders = os.environ["RATCHET_PYTHON_FOLDERS"].split(os.pathsep)
     position = first_site()
     sys.path[position:position] = folders
-    # Without the project's names, any installed package may be a copy of it.
-    if "RATCHET_PYTHON_NAMES" in os.environ:
-        finder = OtherPackagesFirst(folders, os.environ["RATCHET_PYTHON_NAMES"].split())
-        sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)
+    finder = OtherPackagesFirst(folders, os.environ.get("RATCHET_PYTHON_NAMES", "").split())
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)

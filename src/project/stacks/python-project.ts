@@ -9,16 +9,21 @@ const NAME_IN: Readonly<Record<string, RegExp>> = {
   'setup.py': /(?<=\bname ?= ?["'])[\w.-]+/g,
 };
 const COMPUTED_NAME = /\bname ?=(?! ?["'][\w.-]+["']\s*[,)\n])/;
+const TOP_MODULE = /^(?:src\/|lib\/)?(\w+)(?:(\.py)|\/.*\.py)$/;
+/** A list in Python or TOML, or the indented lines of `setup.cfg`. */
+const REQUIREMENTS =
+  /(?<=\b(?:install_requires|dependencies) {0,9}=)(?: *\[(?:[^[\]]|\[[^[\]]*\])*|(?:\r?\n[ \t].*)+)/g;
+const REQUIRED_NAME = /(?<=^[ \t]{0,20}|["'])\w[\w.]*(?=\s*($|["'<>=!~;[]))/gm;
 
 /**
  * The folders that an editable install would put on Python's path, and the names under which their projects would be
  * installed. Without the folders, tests import nothing, or a released copy that happens to be installed.
  */
-export async function readPythonProject(files: TreeFiles): Promise<{ folders: string[]; names: string[] | undefined }> {
+export async function readPythonProject(files: TreeFiles): Promise<{ folders: string[]; names: string[] }> {
   const folders = importFolders(files);
   const projects = new Set(['.', ...folders.map((folder) => posix.dirname(folder))]);
   const names = await Promise.all([...projects].map((project) => namesOf(files, project)));
-  return { folders, names: names.every((each) => each !== undefined) ? names.flat() : undefined };
+  return { folders, names: names.flat() };
 }
 
 function packagingOf(files: TreeFiles, project: string): string[] {
@@ -37,15 +42,31 @@ function importFolders(files: TreeFiles): string[] {
   return [...new Set(folders)];
 }
 
-/** Undefined where the project has a name that cannot be read. One whose files only hold settings has none. */
-async function namesOf(files: TreeFiles, project: string): Promise<string[] | undefined> {
+/** A project whose files only hold settings has none. Where its name cannot be read, its modules stand for it. */
+async function namesOf(files: TreeFiles, project: string): Promise<string[]> {
   const names: string[] = [];
   let isPackage = false;
   for (const file of packagingOf(files, project)) {
     const text = ((await files.text(posix.join(project, file))) ?? '').replace(/[ \t]+/g, ' ');
-    if (file === 'setup.py' && COMPUTED_NAME.test(text)) return undefined;
+    if (file === 'setup.py' && COMPUTED_NAME.test(text)) return shippedModules(files, project);
     isPackage ||= file === 'setup.py' || /^ ?\[(project|build-system|metadata)\]/m.test(text);
     names.push(...(text.match(NAME_IN[file] ?? '') ?? []));
   }
-  return isPackage && names.length === 0 ? undefined : names;
+  return isPackage && names.length === 0 ? shippedModules(files, project) : names;
+}
+
+/** What a release of the project may hold: not a module that it requires, nor a lone file where it ships packages. */
+async function shippedModules(files: TreeFiles, project: string): Promise<string[]> {
+  const paths = [...packagingOf(files, project), 'requirements.txt'].map((file) => posix.join(project, file));
+  const texts = await files.texts(paths);
+  const packaging = texts.slice(0, -1).join('\n');
+  const listed = [...(packaging.match(REQUIREMENTS) ?? []), texts.at(-1) ?? ''].join('\n');
+  const required = new Set(listed.toLowerCase().replaceAll('-', '_').match(REQUIRED_NAME));
+  const shipsFiles = /py[-_]modules/.test(packaging) || !/\bpackages\b/.test(packaging);
+  const prefix = project === '.' ? '' : `${project}/`;
+  const modules = [...files.entries.keys()].flatMap((path) => {
+    const [, name, isFile] = (path.startsWith(prefix) && TOP_MODULE.exec(path.slice(prefix.length))) || [];
+    return name && (shipsFiles || !isFile) && !required.has(name.toLowerCase()) ? name : [];
+  });
+  return [...new Set(modules)].filter((name) => !BESIDE_PRODUCT.test(name));
 }
