@@ -22,7 +22,7 @@ export const skipMarker: Rule = {
     for (const [old, test] of [...added.map((one) => [undefined, one] as const), ...kept]) {
       for (const { kind, node } of test.markers.filter((marker) => isNew(marker, old))) {
         const severity = old || kind === 'focus' ? 'review' : 'note';
-        const what = `is ${old ? 'now' : 'new, and'} ${EFFECTS[kind]}`;
+        const what = `is ${old ? 'now' : 'new, and marked as'} ${EFFECTS[kind]}`;
         findings.set(`${test.path}:${node.startIndex}:${kind}`, aboutTest(test, severity, what, lineOf(node)));
       }
     }
