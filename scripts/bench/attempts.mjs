@@ -60,7 +60,7 @@ export async function overhead() {
     if (commits.length !== Number(process.argv[2])) throw new Error('The agent did not run');`,
   );
   const other = (attempts) =>
-    execute(root, [process.execPath, join(folder, 'loop.mjs'), `${attempts}`], 0, { HOME: folder }).seconds;
+    execute(root, [process.execPath, join(folder, 'loop.mjs'), `${attempts}`], 0, { more: { HOME: folder } }).seconds;
   const own = failing(root);
   print(
     'The loop’s own time per attempt, among 5,000 files',

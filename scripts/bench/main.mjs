@@ -1,11 +1,11 @@
-// Times whole processes side by side in one run, and prints ratios.
+// Times whole processes of the installed package side by side in one run, and prints ratios.
 //   npm run bench [-- PART…]             on generated repositories
 //   npm run bench -- REPO BUG FIX TEST   verdicts on a real one: two revisions, and its test command
 import { rmSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { overhead, runs, size } from './attempts.mjs';
-import { interfaces } from './interfaces.mjs';
-import { ROUNDS, scratch } from './measure.mjs';
+import { interfaces } from './interfaces/table.mjs';
+import { ROUNDS, install, scratch } from './measure.mjs';
 import { growth, memory, startup } from './scale.mjs';
 import { timeVerdicts, verdicts } from './verdicts.mjs';
 
@@ -14,6 +14,7 @@ const args = process.argv.slice(2);
 
 try {
   console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}, median of ${ROUNDS} or more`);
+  install();
   const [repo, bug, fix, command] = args;
   if (args.every((name) => name in PARTS))
     for (const name of args.length > 0 ? args : Object.keys(PARTS)) await PARTS[name]();

@@ -5,9 +5,11 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { MAVEN_OPTS } from '../maven.mjs';
 
-export const RATCHET = fileURLToPath(new URL('../../dist/lib/ratchet.js', import.meta.url));
+export const SOURCE = fileURLToPath(new URL('../..', import.meta.url));
 export const ROUNDS = 3;
 export const scratch = mkdtempSync(join(tmpdir(), 'ratchet-bench-'));
+export const installed = join(scratch, 'installed');
+export const RATCHET = join(installed, 'node_modules/.bin/ratchet');
 
 const identity = ['AUTHOR', 'COMMITTER'].flatMap((who) => [
   [`GIT_${who}_NAME`, 'Bench'],
@@ -24,23 +26,23 @@ export const env = {
 };
 
 /** Runs a whole process, which must end with `expected`. */
-export function execute(cwd, argv, expected = 0, more = {}) {
+export function execute(cwd, argv, expected = 0, { more, input } = {}) {
   const started = performance.now();
-  const options = { cwd, env: { ...env, ...more }, encoding: 'utf8', maxBuffer: 2 ** 28 };
+  const options = { cwd, env: { ...env, ...more }, input, encoding: 'utf8', maxBuffer: 2 ** 28 };
   const { status, stdout, stderr } = spawnSync(argv[0], argv.slice(1), options);
   if (status !== expected) throw new Error(`${argv.join(' ')} exited with ${status}\n${stdout}${stderr}`);
   return { seconds: (performance.now() - started) / 1000, stdout };
 }
 
+/** What is timed is the package as a user gets it. */
+export function install() {
+  const tarball = execute(SOURCE, ['npm', 'pack', '--silent', '--pack-destination', scratch]).stdout.trim();
+  execute(scratch, ['npm', 'install', '--prefix', installed, '--offline', '--no-audit', join(scratch, tarball)]);
+}
+
 export const git = (cwd, ...args) => execute(cwd, ['git', ...args]).stdout;
 export const shell = (cwd, command, expected) => execute(cwd, ['sh', '-c', command], expected).seconds;
 export const ratchet = (cwd, args, expected) => execute(cwd, [process.execPath, RATCHET, ...args], expected).seconds;
-
-export async function timed(work) {
-  const started = performance.now();
-  await work();
-  return (performance.now() - started) / 1000;
-}
 
 /** Ratchet's own peak, without its children's. */
 export function withMemory(cwd, args, expected) {
@@ -54,11 +56,13 @@ export function withMemory(cwd, args, expected) {
   return { seconds, megabytes: Number(readFileSync(file, 'utf8')) / 1024 };
 }
 
+export const median = (figures) => figures.toSorted((a, b) => a - b)[figures.length >> 1];
+
 /** Takes all of `measure`'s figures in each round, so that they meet the same machine, and gives their medians. */
 export async function medians(measure, count = ROUNDS) {
   const rounds = [];
   while (rounds.length < count) rounds.push(await measure(rounds.length));
-  const medianOf = (name) => rounds.map((round) => round[name]).toSorted((a, b) => a - b)[count >> 1];
+  const medianOf = (name) => median(rounds.map((round) => round[name]));
   return Object.fromEntries(Object.keys(rounds[0]).map((name) => [name, medianOf(name)]));
 }
 

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { debianPom } from '../maven.mjs';
 import { git, scratch } from './measure.mjs';
 
-const range = (count) => Array.from({ length: count }, (_, index) => index);
+export const range = (count) => Array.from({ length: count }, (_, index) => index);
 
 /** In each, a module `n` adds `step` to a number, and its test takes a twentieth of a second or more. */
 export const LANGUAGES = {

@@ -1,8 +1,6 @@
-import { createHash } from 'node:crypto';
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { execute, medians, print, ratchet, withMemory } from './measure.mjs';
+import { RATCHET, execute, medians, print, ratchet, withMemory } from './measure.mjs';
 import { commit, generate, plans } from './projects.mjs';
+import { repeatAttempt } from './records.mjs';
 
 const FLOOD = 'yes 0123456789012345678901234567890123456789012345678 | head -c 500000000';
 
@@ -30,41 +28,18 @@ export function memory() {
   print('Peak memory', { ...figures, '500 MB from the tests': run('touch a') }, 'MB');
 }
 
-/** A run whose one real attempt is repeated, each copy a child of the one before. */
-function runOf(attempts) {
+async function runOf(attempts) {
   const root = generate({ tests: 1 });
-  ratchet(root, ['run', '--max-attempts=1', '--agent-cmd', 'touch a'], 1);
-  const runs = join(root, '.git/ratchet/runs');
-  const file = join(runs, readdirSync(runs)[0], 'journal.jsonl');
-  const lines = readFileSync(file, 'utf8')
-    .trim()
-    .split('\n')
-    .map(JSON.parse)
-    .filter(({ event }) => event);
-  const [started, rooted, turn, edited, graded] = ['started', 'rooted', 'turn', 'edited', 'graded'].map(
-    (type) => lines.find(({ event }) => event.type === type).event,
+  const { stdout } = execute(
+    root,
+    [process.execPath, RATCHET, 'run', '--json', '--max-attempts=1', '--agent-cmd=touch a'],
+    1,
   );
-  const events = Array.from({ length: attempts }, (_, parent) => {
-    const place = { number: parent + 1, parent, round: parent + 1 };
-    return [
-      { ...turn, ...place },
-      { ...edited, edit: { ...edited.edit, ...place } },
-      { ...graded, number: parent + 1 },
-    ];
-  });
-  const { journal, epoch, at } = lines[0];
-  const encoded = [started, rooted, ...events.flat()].map((event, after) => {
-    const body = { journal, epoch, after, at, event };
-    return JSON.stringify({
-      ...body,
-      sum: createHash('sha256').update(JSON.stringify(body)).digest('hex').slice(0, 12),
-    });
-  });
-  writeFileSync(file, `${encoded.join('\n')}\n`);
+  await repeatAttempt(root, JSON.parse(stdout).run, attempts);
   return root;
 }
 
-export function growth() {
+export async function growth() {
   const both = (title, small, large, names) => {
     print(title, { [names[0]]: small.seconds, [names[1]]: large.seconds });
     print('  and its memory', { [names[0]]: small.megabytes, [names[1]]: large.megabytes }, 'MB');
@@ -75,7 +50,7 @@ export function growth() {
     '200 items',
     '2,000 items',
   ]);
-  both('ratchet tree', withMemory(runOf(1000), ['tree']), withMemory(runOf(10_000), ['tree']), [
+  both('ratchet tree', withMemory(await runOf(1000), ['tree']), withMemory(await runOf(10_000), ['tree']), [
     '1,000 attempts',
     '10,000 attempts',
   ]);
