@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { approve, diff } from '../../src/index.ts';
 import { agentOf } from '../support/maths.js';
@@ -14,6 +16,8 @@ test('nodes are fulfilled in order, guarded by earlier tests, and land as one ch
     { id: 'a', attempts: 1, escalated: false },
   ]);
   expect(result.verdict).toMatchObject({ base: repo.base, targets: { passed: 2, total: 2 } });
+  // The history is packed for the nodes' base and for the whole's, however many runs there are.
+  expect(readdirSync(join(repo.root, '.git/ratchet/history')).length).toBeLessThanOrEqual(2);
   await expect(approve({ ...repo.place, run: result.nodes[1].runs[0] })).rejects.toThrow(/run/);
   expect(await repo.go('exit 1')).toEqual(result);
 

@@ -1,3 +1,5 @@
+import { oncePer } from '../../base/memo.ts';
+import { Recent } from '../../base/recent.ts';
 import { commitPrivately } from '../../git/commits.ts';
 import { mergeCommits } from '../../git/diffs.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -25,13 +27,19 @@ export interface Stage {
   readonly from: Commit;
 }
 
+/** The whole history is packed for each commit that is a base, so nodes share theirs. */
+const basesIn = oncePer((_repo: Repository) => new Recent<Commit>());
+
 export async function stageFor(repo: Repository, standing: Standing, node: GraphNode): Promise<Stage> {
   const { state } = standing;
   const task = taskOfNode(standing, node);
   const unseen = await unseenBy(repo, standing, task);
   const baseTree = await withoutHeldOut(repo, unseen, state.base.tree);
   // An agent's git holds its base's history, which would show what was taken out.
-  const base = await commitOf(repo, baseTree, baseTree === state.base.tree ? [state.base] : [], 'The base');
+  const parents = baseTree === state.base.tree ? [state.base] : [];
+  const base = await basesIn(repo).get(`${baseTree} ${state.base.id}`, () =>
+    commitOf(repo, baseTree, parents, 'The base'),
+  );
   const onTopOf = async (parent: Commit, whole: string): Promise<Commit> => {
     const tree = await withoutHeldOut(repo, unseen, whole);
     return tree === parent.tree ? parent : commitOf(repo, tree, [parent], 'The work so far');
