@@ -1,3 +1,4 @@
+import { oncePer } from '../base/memo.ts';
 import { IMPORT_STATEMENTS, importsIn } from '../verify/syntax/import-names.ts';
 import { field, find, isComment, lineOf, parts } from '../verify/syntax/nodes.ts';
 import { parse, type Node, type Parsed } from '../verify/syntax/parse.ts';
@@ -69,11 +70,16 @@ export async function exportedBy({ entries }: InstalledPackage): Promise<string[
   return [...new Set(names)].filter((name) => /^[A-Za-z$]/.test(name));
 }
 
+/** The entry files are asked for their exports and for their declarations. */
+const parseFile = oncePer(async (file: PackageFile): Promise<Parsed | undefined> => {
+  const parsed = await parse(file.path.replace(/\.pyi$/, '.py'), await readText(file));
+  return parsed && { ...parsed, path: file.path };
+});
+
 async function parseAll(files: readonly PackageFile[]): Promise<Parsed[]> {
   const parsed: (Parsed | undefined)[] = [];
-  for (const file of files.slice(0, 60))
-    parsed.push(await parse(file.path.replace(/\.pyi$/, '.py'), await readText(file)));
-  return parsed.flatMap((one, index) => (one ? { ...one, path: files[index]?.path ?? one.path } : []));
+  for (const file of files.slice(0, 60)) parsed.push(await parseFile(file));
+  return parsed.filter((one) => one !== undefined);
 }
 
 function passedOn({ root, language, path }: Parsed): string[] {
