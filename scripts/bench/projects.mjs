@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { debianPom } from '../maven.mjs';
-import { git, scratch } from './measure.mjs';
+import { execute, git, scratch } from './measure.mjs';
 
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 
@@ -79,6 +79,20 @@ export function commit(root, files) {
   git(root, 'commit', '--quiet', '--message=Change');
 }
 
+let importedS = Date.UTC(2020, 0) / 1000;
+
+/** One commit for `fastImport`, a second after the one before. */
+export function imported(ref, { files = [], message = 'Change', from }) {
+  const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  const changes = files.map(([path, text]) => `M 644 inline ${path}\n${data(text)}`).join('');
+  const head = `commit ${ref}\ncommitter Bench <bench@localhost> ${(importedS += 1)} +0000\n${data(message)}`;
+  return `${head}${from ? `from ${from}\n` : ''}${changes}`;
+}
+
+export function fastImport(root, commands) {
+  execute(root, ['git', 'fast-import', '--quiet'], 0, { input: commands.join('') });
+}
+
 /** A repository on its branch `bug`. `wrong` changes the source in vain, `fix` mends it, and `tested` also adds a test. */
 export function generate({ files = 50, tests, language = 'javascript' }) {
   const { command, source, test, files: own = () => [] } = LANGUAGES[language];
@@ -101,9 +115,11 @@ export function generate({ files = 50, tests, language = 'javascript' }) {
   return root;
 }
 
+export const planName = (n) => `${String(n + 1).padStart(4, '0')}-step`;
+
 export function plans(count) {
   return range(count).map((n) => [
-    `plan/${String(n + 1).padStart(4, '0')}-step.md`,
+    `plan/${planName(n)}.md`,
     `---\ntitle: Step ${n}\n---\n\n## Acceptance criteria\n\n- [ ] It works\n`,
   ]);
 }

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { SOURCE, env, execute, git, scratch } from './measure.mjs';
-import { range } from './projects.mjs';
+import { fastImport, imported, planName, range } from './projects.mjs';
 
 /** A module that the package does not export. */
 async function inner(path) {
@@ -57,4 +57,28 @@ export async function addReceipts(root, run, count) {
     { file: join(folderOf(root, run), 'receipts.jsonl'), run, key, lease: { assertHeld: () => undefined } },
     range(count).map(() => ({ kind: 'seal', commit: null })),
   );
+}
+
+/** Gives each of these items of the local board the past of item 1, whose pull request is the newest. */
+export function copyItem(root, pullId, ids) {
+  const BOARD = 'refs/ratchet/board';
+  const pathOf = (table, id) => `${table}/${Math.floor(id / 100)}/${id}.json`;
+  const leaseOf = (id) => `refs/ratchet/leases/queue/items/${planName(id - 1)}`;
+  const paths = [pathOf('pulls', pullId), ...[1, ...ids].map((id) => pathOf('items', id))];
+  const [pull, ...items] = git(root, 'show', ...paths.map((path) => `${BOARD}:${path}`)).split(/(?<=^\}\n)/m);
+  const [{ state, labels, closedMs }, ...others] = items.map((text) => JSON.parse(text).item);
+  const lease = git(root, 'log', '-1', '--format=%B', leaseOf(1));
+  const as = (id, text) =>
+    text
+      .replaceAll(planName(0), planName(id - 1))
+      .replace('Closes #1', `Closes #${id}`)
+      .replace(new RegExp(`(?<=(id|pull)\\\\?": ?)${pullId}`), pullId + id);
+  const files = others.flatMap((item) => [
+    [pathOf('items', item.id), JSON.stringify({ item: { ...item, state, labels, closedMs }, comments: [] })],
+    [pathOf('pulls', pullId + item.id), as(item.id, pull)],
+  ]);
+  fastImport(root, [
+    imported(BOARD, { from: `${BOARD}^0`, files }),
+    ...ids.map((id) => imported(leaseOf(id), { message: as(id, lease) })),
+  ]);
 }

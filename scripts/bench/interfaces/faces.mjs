@@ -26,7 +26,7 @@ export async function openFaces(world) {
       const started = await startDashboard(world.repo);
       return started.ask(...request).finally(started.close);
     },
-    close: () => Promise.all([client.close(), dashboard.close()]),
+    close: () => client.close().finally(dashboard.close),
   };
 }
 

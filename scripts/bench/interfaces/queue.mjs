@@ -79,7 +79,6 @@ export const QUEUE = {
   }),
   '`backtest`': () => ({ command: ['backtest'], library: ['backtest'], prints: /merged items/, answers: /"wasBig"/ }),
   '`reject ITEM`': async (world) => {
-    const { items } = await world.call('status');
     const { item } = await inReview(world);
     const reason = 'Not so';
     return {
