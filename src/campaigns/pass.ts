@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { findCommit } from '../git/revisions.ts';
+import { findCommits } from '../git/revisions.ts';
 import type { Budget } from '../project/policy.ts';
 import { openTree } from '../project/tree-files.ts';
 import { repeatedFinding, settledAt } from '../search/findings.ts';
@@ -111,7 +111,10 @@ async function refusalOf(sitting: Sitting, state: RunState, { commit }: RunResul
   const fault = best && best.commit.tree !== state.base.tree ? faultOf(best) : UNCHANGED;
   if (fault || !best || !commit) return fault ?? UNCHANGED;
   const campaign = sitting.campaign();
-  const parents = await Promise.all(bankedPasses(campaign).map((pass) => findCommit(repo, `${pass.commit}^`)));
+  const parents = await findCommits(
+    repo,
+    bankedPasses(campaign).map((pass) => `${pass.commit}^`),
+  );
   const earlierTrees = parents.flatMap((parent) => parent?.tree ?? []);
   return backslideOf(campaign, sitting.policy, best.verdict, earlierTrees);
 }

@@ -7,7 +7,7 @@ import { mergeBase } from '../git/revisions.ts';
 import type { ProjectOptions } from '../project/project.ts';
 import { runtimeError } from '../runtime/errors.ts';
 import type { Lease } from '../runtime/lease.ts';
-import { planNameOf } from './plans/plan.ts';
+import { PLAN_FOLDER, planNameOf } from './plans/plan.ts';
 import { openQueue, type Line, type Queue } from './queue.ts';
 import { relabel } from './state/claim.ts';
 import { ifFree, storeIn } from './state/leases.ts';
@@ -116,7 +116,7 @@ function countsOf({ entries }: Observed, writes: readonly Write[]): Counts {
 
 async function unpublishedPlans({ project: { repo } }: Queue, { base }: Line): Promise<string[]> {
   const [{ changed, untracked }, shared] = await Promise.all([
-    uncommittedPaths(repo, []),
+    uncommittedPaths(repo, [], PLAN_FOLDER),
     mergeBase(repo, 'HEAD', base.id),
   ]);
   const committed = shared ? await diffTrees(repo, shared, 'HEAD') : [];

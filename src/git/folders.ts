@@ -90,10 +90,11 @@ export function ignorePatternFor(path: string): string {
   return `/${path.replace(/[\\*?[ ]/g, String.raw`\$&`)}`;
 }
 
-/** Tracked files that differ from HEAD, and files that git neither tracks nor ignores. */
+/** Tracked files that differ from HEAD, and files that git neither tracks nor ignores: all, or those at or below `within`. */
 export async function uncommittedPaths(
   repo: Repository,
   unwanted: readonly string[],
+  within = '.',
 ): Promise<{ changed: string[]; untracked: string[] }> {
   const [status, untracked] = await Promise.all([
     gitRecords(repo, [
@@ -103,8 +104,9 @@ export async function uncommittedPaths(
       '--no-renames',
       '--untracked-files=no',
       '--ignore-submodules=untracked',
+      within,
     ]),
-    gitRecords(repo, listNewFiles(unwanted)),
+    gitRecords(repo, [...listNewFiles(unwanted), within]),
   ]);
   return { changed: status.map((record) => record.slice(3)), untracked };
 }

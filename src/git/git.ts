@@ -133,7 +133,10 @@ export async function gitRecords(place: GitPlace, args: readonly string[], input
   return (await gitBytes(place, args, input)).toString().split('\0').slice(0, -1);
 }
 
-const OBJECT_ID = /^([\da-f]{40}|[\da-f]{64})$/;
+export function isObjectId(name: string): boolean {
+  return /^([\da-f]{40}|[\da-f]{64})$/.test(name);
+}
+
 const KEPT_ANSWERS = 8;
 const answersAt = oncePer((_place: GitPlace) => new Recent<readonly string[]>(KEPT_ANSWERS));
 
@@ -145,7 +148,7 @@ export function treeRecords(
 ): Promise<readonly string[]> {
   const words = [...args, ...trees];
   const ask = (): Promise<string[]> => gitRecords(place, words);
-  if (!trees.every((tree) => OBJECT_ID.test(tree))) return ask();
+  if (!trees.every(isObjectId)) return ask();
   return answersAt(place).get(words.join(' '), ask);
 }
 

@@ -10,11 +10,26 @@ export interface Commit {
 }
 
 export async function findCommit(repo: Repository, revision: string): Promise<Commit | undefined> {
-  if (/[\n\0]/.test(revision)) return undefined;
-  const asked = `${revision}^{commit}\n${revision}^{tree}\n`;
-  const found = await tryGit(repo, ['cat-file', '--batch-check=%(objectname)'], asked);
-  const [, id, tree] = /^([\da-f]+)\n([\da-f]+)\n$/.exec(found.stdout.toString()) ?? [];
-  return id && tree ? { id, tree } : undefined;
+  return (await findCommits(repo, [revision]))[0];
+}
+
+/** Many revisions in one call of git. */
+export async function findCommits(repo: Repository, revisions: readonly string[]): Promise<(Commit | undefined)[]> {
+  const askable = [...new Set(revisions)].filter((revision) => !/[\n\0]/.test(revision));
+  if (askable.length === 0) return revisions.map(() => undefined);
+  const asked = askable.map((revision) => `${revision}^{commit}\n${revision}^{tree}\n`).join('');
+  const { stdout } = await tryGit(repo, ['cat-file', '--batch-check=%(objectname)'], asked);
+  const ids = stdout
+    .toString()
+    .split('\n')
+    .map((line) => /^[\da-f]+$/.exec(line)?.[0]);
+  const found = new Map(
+    askable.map((revision, index) => {
+      const [id, tree] = ids.slice(2 * index, 2 * index + 2);
+      return [revision, id && tree ? { id, tree } : undefined];
+    }),
+  );
+  return revisions.map((revision) => found.get(revision));
 }
 
 export async function resolveCommit(repo: Repository, revision: string): Promise<Commit> {

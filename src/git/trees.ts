@@ -65,6 +65,13 @@ export async function writeFileEntry(place: GitPlace, content: string | Buffer, 
   return { mode: mode ?? MODE.file, id: await git(place, ['hash-object', '-w', '--no-filters', '--stdin'], content) };
 }
 
+/** Stores these files as they are, in one call of git, and gives their ids. */
+export async function writeBlobs(place: GitPlace, files: readonly string[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  const listed = files.map((file) => `${quote(file)}\n`).join('');
+  return (await git(place, ['hash-object', '-w', '--no-filters', '--stdin-paths'], listed)).split('\n');
+}
+
 /** Applies edits in order. An index would cost the size of the tree; fast-import costs the size of the change. */
 export async function editTree(place: GitPlace, tree: string, edits: readonly Edit[]): Promise<string> {
   if (edits.length === 0) return tree;

@@ -12,7 +12,6 @@ import { uncommittedPaths } from '../git/folders.ts';
 import { gitVersion } from '../git/repository.ts';
 import { POLICY_FILE, type AgentSetting } from '../project/policy.ts';
 import { openProject, type Project } from '../project/project.ts';
-import { LITTER } from '../project/stacks/index.ts';
 import { openSandbox } from '../sandbox/open.ts';
 import type { Verifier } from '../verify/verifier.ts';
 import { tryChecks, verifierOfHead, type Trial, type TrialOptions } from './trial.ts';
@@ -116,7 +115,7 @@ async function lookAtGit({ env }: Host): Promise<Finding> {
 
 async function lookAtPolicy({ repo }: Project, { policy }: Verifier): Promise<Finding> {
   const message = `${repo.root}, with ${POLICY_SOURCES[policy.source]}`;
-  const isEdited = policy.source === 'base' && (await uncommittedPaths(repo, LITTER)).changed.includes(POLICY_FILE);
+  const isEdited = policy.source === 'base' && (await uncommittedPaths(repo, [], POLICY_FILE)).changed.length > 0;
   if (!isEdited) return { status: 'ok', message };
   return {
     status: 'warning',

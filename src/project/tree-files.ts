@@ -1,7 +1,9 @@
 import { remember } from '../base/memo.ts';
+import { Recent } from '../base/recent.ts';
 import type { Repository } from '../git/repository.ts';
 import { readTexts } from '../git/blobs.ts';
-import { findEntries, isRegularFile, listTree, type Entry } from '../git/trees.ts';
+import { isObjectId } from '../git/git.ts';
+import { findEntries, isRegularFile, listTree, type Entry, type PathEntry } from '../git/trees.ts';
 import { parsedOnce } from './parsed.ts';
 
 /** The files of one tree, listed once. */
@@ -16,11 +18,22 @@ export interface TreeFiles {
   parsed<Value>(paths: readonly string[], parse: () => Promise<Value>): Promise<Value>;
 }
 
+/** A base and the work on it are opened by each part of a command, and by each call to a server. */
+const listings = new Recent<ReadonlyMap<string, Entry>>(3);
+
+/** What a tree of that id holds cannot change. */
+function wholeListing(repo: Repository, tree: string): Promise<ReadonlyMap<string, Entry>> {
+  const list = async (): Promise<ReadonlyMap<string, Entry>> => byPath(await listTree(repo, tree));
+  return isObjectId(tree) ? listings.get(`${tree} ${repo.commonDir}`, list) : list();
+}
+
+function byPath(listed: readonly PathEntry[]): ReadonlyMap<string, Entry> {
+  return new Map(listed.map(({ path, mode, id }) => [path, { mode, id }]));
+}
+
 /** With `only`, it holds just those paths. */
 export async function openTree(repo: Repository, tree: string, only?: readonly string[]): Promise<TreeFiles> {
-  const entries = new Map<string, Entry>();
-  for (const { path, mode, id } of await (only ? findEntries(repo, tree, only) : listTree(repo, tree)))
-    entries.set(path, { mode, id });
+  const entries = only ? byPath(await findEntries(repo, tree, only)) : await wholeListing(repo, tree);
   const texts = new Map<string, Promise<string | undefined>>();
   const read = async (paths: readonly string[]): Promise<(string | undefined)[]> => {
     const wanted = paths.map((path) => entries.get(path));

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MIB, decodeText, readUserFile } from '../../base/files.ts';
-import { remember } from '../../base/memo.ts';
 import { firstLine } from '../../base/text.ts';
 import type { Repository } from '../../git/repository.ts';
-import { findCommit } from '../../git/revisions.ts';
+import { findCommits } from '../../git/revisions.ts';
 import { MEMORY_LIMITS, PROJECT_MEMORY, USER_MEMORY } from '../../project/memory.ts';
 import { openProject, type ProjectOptions } from '../../project/project.ts';
 import { DONE_FOLDER, PLAN_FOLDER } from '../plans/plan.ts';
@@ -41,17 +40,22 @@ export async function checkMemory(options: ProjectOptions = {}): Promise<MemoryR
   const earlier = entriesOf(user, USER_MEMORY)
     .slice(0, MAX_ENTRIES)
     .map((entry) => factOf(USER_MEMORY, entry));
-  const known = new Map<string, Promise<boolean>>();
-  for (const entry of entries.slice(0, MAX_ENTRIES)) {
+  const checked = entries
+    .slice(0, MAX_ENTRIES)
+    .map((entry) => ({ entry, references: referencesOf(entry.text).slice(0, MAX_REFERENCES) }));
+  const isThere = await lookUp(
+    repo,
+    checked.flatMap(({ references }) => references),
+  );
+  for (const { entry, references } of checked) {
     const add = (rule: MemoryFinding['rule'], message: string): void =>
       void findings.push({ rule, file: PROJECT_MEMORY, line: entry.line, message });
-    const references = referencesOf(entry.text).slice(0, MAX_REFERENCES);
     const fact = factOf(PROJECT_MEMORY, entry);
     const twin = earlier.find(({ words }) => overlap(words, fact.words) >= DUPLICATE_OVERLAP);
     earlier.push(fact);
     if (references.length === 0) add('sourceless', 'it names no file, plan, commit or #number as its source');
     for (const reference of new Map(references.map((item) => [item.target, item])).values()) {
-      if (await remember(known, reference.target, () => isThere(repo, reference))) continue;
+      if (isThere(reference)) continue;
       add('stale', `the ${reference.kind} ${firstLine(reference.target, 100)} is not in this checkout`);
     }
     if (twin) add('duplicate', `it repeats ${twin.place}`);
@@ -75,9 +79,15 @@ function overlap(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   return shared / (a.size + b.size - shared);
 }
 
-async function isThere(repo: Repository, { kind, target }: Reference): Promise<boolean> {
-  if (kind === 'other') return true;
-  if (kind === 'commit') return (await findCommit(repo, target)) !== undefined;
+/** Gives the test of whether the checkout has what one of these references names. */
+async function lookUp(repo: Repository, references: readonly Reference[]): Promise<(one: Reference) => boolean> {
+  const named = references.filter(({ kind }) => kind === 'commit').map(({ target }) => target);
+  const found = await findCommits(repo, named);
+  const commits = new Set(named.filter((_, index) => found[index]));
+  return (one) => (one.kind === 'commit' ? commits.has(one.target) : one.kind === 'other' || hasFile(repo, one));
+}
+
+function hasFile(repo: Repository, { kind, target }: Reference): boolean {
   const path = kind === 'plan' ? `${PLAN_FOLDER}/${target}.md` : target;
   // A plan moves when it is finished, and a link starts from the memory file's own folder.
   const places = [path, path.replace(`${PLAN_FOLDER}/`, `${DONE_FOLDER}/`), join(dirname(PROJECT_MEMORY), path)];

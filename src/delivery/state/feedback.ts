@@ -1,5 +1,6 @@
 import type { Item, Pull, Review, Status } from '../../forges/ports.ts';
 import { mergeCommits } from '../../git/diffs.ts';
+import { findCommit } from '../../git/revisions.ts';
 import { markerOf } from '../markers.ts';
 import { MERGE_STATUS } from '../merge-status/status.ts';
 import type { Line, Queue } from '../queue.ts';
@@ -87,11 +88,16 @@ export async function readConflict(queue: Queue, line: Line, pull: Pull, { offer
   const { forge, project, known } = queue;
   if (offered?.commit === pull.head && offered.base === line.base.id) return [];
   const key = `conflict-${pull.head}-${line.base.id}`;
-  // A host shows the old head for a while after a push, and its conflict must not be reworked twice.
-  const files = await known.conflicts.get(`${key} ${offered?.commit}`, async () => {
-    const head = await forge.fetch(`refs/heads/${pull.branch}`);
+  const conflictsOf = async (head: string | undefined): Promise<string | undefined> => {
     const merged = head === undefined ? undefined : await mergeCommits(project.repo, line.base.id, head);
     return merged && 'problem' in merged ? merged.problem : undefined;
+  };
+  const files = await known.conflicts.get(`${key} ${offered?.commit}`, async () => {
+    // Most merge cleanly, and asking the remote would cost a round trip for each.
+    const isHere = forge.remote !== undefined && (await findCommit(project.repo, pull.head)) !== undefined;
+    if (isHere && (await conflictsOf(pull.head)) === undefined) return undefined;
+    // A host shows the old head for a while after a push, and its conflict must not be reworked twice.
+    return conflictsOf(await forge.fetch(`refs/heads/${pull.branch}`));
   });
   return files === undefined ? [] : [{ key, kind: 'conflict', author: line.branch, text: visible(files) }];
 }

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { join, posix, relative } from 'node:path';
 import { isInside } from '../../base/files.ts';
 import type { Repository } from '../../git/repository.ts';
-import { editTree, findEntries, writeFileEntry, type Edit, type PathEntry } from '../../git/trees.ts';
+import { editTree, findEntries, MODE, writeBlobs, type Edit, type PathEntry } from '../../git/trees.ts';
 import { projectError } from '../../project/errors.ts';
 import { pathMatcher } from '../../project/patterns.ts';
 import { hiddenDirChoices, type Task } from '../../project/task.ts';
@@ -73,16 +73,16 @@ function findFolder(task: Task, checkout: string): string | undefined {
 }
 
 async function storeFiles(repo: Repository, folder: string): Promise<PathEntry[]> {
-  const stored: PathEntry[] = [];
+  const files: Omit<PathEntry, 'id'>[] = [];
   for (const { path } of walk(folder, ({ entry }) => !isGitName(entry.name) && entry.name !== '__pycache__')) {
     const found = await stat(join(folder, path));
-    if (!found.isFile()) continue;
-    stored.push({
-      path,
-      ...(await writeFileEntry(repo, await readFile(join(folder, path)), found.mode & 0o100 ? '100755' : undefined)),
-    });
+    if (found.isFile()) files.push({ path, mode: found.mode & 0o100 ? '100755' : MODE.file });
   }
-  return stored;
+  const ids = await writeBlobs(
+    repo,
+    files.map(({ path }) => join(folder, path)),
+  );
+  return files.map((file, index) => ({ ...file, id: ids[index] as string }));
 }
 
 const put = (entries: readonly PathEntry[]): Edit[] => entries.map(({ path, ...entry }) => ({ path, entry }));

@@ -1,0 +1,74 @@
+// What a command asks of git must not grow with what it has no need of.
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { checkMemory, status, sync } from '../../src/index.ts';
+import { openProject } from '../../src/project/project.ts';
+import { defineTask } from '../../src/project/task.ts';
+import { openTree } from '../../src/project/tree-files.ts';
+import { findHeldOut } from '../../src/verify/held-out/held-out.ts';
+import { plans, project, sharedRemote } from '../support/queue.js';
+import { makeRepo, writeFiles } from '../support/repos.js';
+
+/** What `work` gives, and the git commands that it started. */
+async function traced({ root, env }, work) {
+  const log = join(root, '.git/trace');
+  writeFileSync(log, '');
+  const result = await work({ repo: root, env: { ...env, GIT_TRACE: log } });
+  const calls = [...readFileSync(log, 'utf8').matchAll(/built-in: git (.*)/g)].map(([, call]) => call);
+  return { result, calls: (pattern) => calls.filter((call) => pattern.test(call)) };
+}
+
+test('the commits that memory names are looked up at once, each with its own answer', async () => {
+  const repo = makeRepo({ 'a.txt': 'a' });
+  const sources = ['abc1234', repo.base, 'def5678', repo.commit(), repo.git('rev-parse', 'HEAD:a.txt')];
+  repo.write({ 'memory/MEMORY.md': sources.map((id, n) => `- Fact ${n} (source: ${id})\n`).join('') });
+  const { result, calls } = await traced(repo, checkMemory);
+  expect(result.findings.map(({ rule, line }) => `${rule} ${line}`)).toEqual(['stale 1', 'stale 3', 'stale 5']);
+  expect(calls(/^cat-file/)).toHaveLength(1);
+});
+
+test('held-out files are stored at once, whatever their names', async () => {
+  const repo = makeRepo({ 'a.txt': 'a' });
+  const names = ['"quoted".js', 'back\\slash.js', 'line\nbreak.js', 'run.sh', 'é.js'];
+  writeFiles(join(repo.outside, 'held'), Object.fromEntries(names.map((name) => [name, `${name}\r\n!`])));
+  chmodSync(join(repo.outside, 'held/run.sh'), 0o755);
+  const task = defineTask({ statement: 'Do it', hidden_dir: join(repo.outside, 'held') });
+  const { result, calls } = await traced(repo, async (at) => {
+    const opened = (await openProject(at)).repo;
+    return findHeldOut(opened, await openTree(opened, 'HEAD'), task);
+  });
+  const stored = result.files.map(({ path, mode, id }) => [path, [mode, repo.git('cat-file', 'blob', id)]]);
+  expect(Object.fromEntries(stored)).toEqual(
+    Object.fromEntries(names.map((name) => [name, [name === 'run.sh' ? '100755' : '100644', `${name}\r\n!`]])),
+  );
+  expect(calls(/^hash-object/)).toHaveLength(1);
+});
+
+test('a process lists a tree once, and sees the next commit', async () => {
+  const repo = makeRepo({ ...project(), ...plans({ one: {} }) });
+  const { calls } = await traced(repo, async (at) => [await status(at), await status(at)]);
+  expect(calls(/^ls-tree -z -r/)).toHaveLength(1);
+  repo.commit(plans({ one: {}, two: {} }));
+  expect((await traced(repo, status)).result.items).toHaveLength(2);
+});
+
+test('sync looks for uncommitted work among the plans alone', async () => {
+  const repo = makeRepo({ ...project(), ...plans({ one: {} }) });
+  repo.write({ ...plans({ one: { priority: 'high' }, two: {} }), 'src/new.txt': 'new' });
+  const { result, calls } = await traced(repo, sync);
+  expect(result.unpublished).toEqual(['plan/0001-one.md', 'plan/0002-two.md']);
+  expect(calls(/^(status|ls-files)/).map((call) => call.split(' ').at(-1))).toEqual(['plan', 'plan']);
+});
+
+test('the remote is not asked about a pull request that still merges cleanly', async () => {
+  const user = sharedRemote({ one: {} }).clone('ann');
+  await user.sync();
+  await user.work();
+  user.commit({ 'other.txt': 'later' });
+  user.git('push');
+  const { result, calls } = await traced(user, status);
+  expect(result.items[0].state).toBe('in-review');
+  expect(calls(/^merge-tree/)).toHaveLength(1);
+  expect(calls(/^ls-remote .*refs\/heads\/ratchet\/0001/)).toEqual([]);
+});
