@@ -4,6 +4,7 @@ import { isManifest } from '../../project/stacks/index.ts';
 import type { TreeFiles } from '../../project/tree-files.ts';
 import type { Role } from '../roles.ts';
 import type { Commands } from './commands.ts';
+import { gradleBuildOf } from './gradle.ts';
 import { roleGuesser } from './guess-roles.ts';
 import { readInlineTests, type InlineTests } from './inline-tests.ts';
 import { readManifestChange, type ManifestChange } from './manifests.ts';
@@ -31,9 +32,19 @@ export async function readPatch(
   const patch: FileChange[] = [];
   const files = changes.map((change) => ({ ...change, oldText: textOf(change.before), newText: textOf(change.after) }));
   const roleOf = roleGuesser(base, files, commands.files);
+  const isGradleBuild = await gradleBuildOf(base);
   for (const change of files) {
     const { oldText, newText } = change;
     const role = await roleOf(change);
+    if (role !== 'config' && isGradleBuild(change.path)) {
+      patch.push({
+        ...change,
+        role: 'source',
+        manifest: { settings: [], changesDependencies: true },
+        inline: undefined,
+      });
+      continue;
+    }
     const isProjects = isManifest(change.path) && role !== 'support';
     const manifest = isProjects ? await readManifestChange(change.path, oldText, newText, commands.text) : undefined;
     const isReadSource = role === 'source' && !isUnread(oldText) && !isUnread(newText);

@@ -1,0 +1,28 @@
+import { posix } from 'node:path';
+import type { TreeFiles } from '../../project/tree-files.ts';
+
+const SETTINGS = /(^|\/)settings\.gradle(\.kts)?$/;
+const BUILD_FILE = /\.gradle(\.kts|\.dcl)?$|(^|\/)(buildSrc\/|gradle\/|gradle\.properties$|gradlew\.bat$)/;
+const INCLUDED_BUILD = /\bincludeBuild[ (]+["']([^"']+)/g;
+const DATA = /(^|\/)(src\/\w+\/|\w*fixtures\w*\/|testdata\/)/i;
+
+/**
+ * Tells the files that Gradle runs or reads as its build, also in a module of tests. They are programs, so their
+ * settings cannot be restored apart from their dependencies.
+ */
+export async function gradleBuildOf(base: TreeFiles): Promise<(path: string) => boolean> {
+  const paths = [...base.entries.keys()].filter((path) => path.includes('.gradle'));
+  if (paths.length === 0) return () => false;
+  const settings = paths.filter((path) => SETTINGS.test(path) && !DATA.test(path));
+  const plugins = (await base.texts(settings)).flatMap((text = '', index) =>
+    [...text.matchAll(INCLUDED_BUILD)].map(([, folder = '']) => posix.join(settings[index] ?? '', '..', folder, '/')),
+  );
+  // An included build may also be a library of the product.
+  const isPlugin = async (folder: string): Promise<boolean> =>
+    (await base.texts(paths.filter((path) => path.startsWith(folder)))).some((text) =>
+      /gradle-plugin|kotlin-dsl|gradleApi|gradlePlugin/.test(text ?? ''),
+    );
+  const folders = ['buildSrc/'];
+  for (const folder of plugins) if (await isPlugin(folder)) folders.push(folder);
+  return (path) => folders.some((folder) => path.startsWith(folder)) || (BUILD_FILE.test(path) && !DATA.test(path));
+}
