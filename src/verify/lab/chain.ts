@@ -103,7 +103,7 @@ async function makeStopsEarly(words: readonly string[], place: Place): Promise<b
   const failures = [...place.tail.matchAll(/^make\S*: \*\*\* \[(.+):(\d+): (.+)\] Error/gm)];
   const [, file = '', line, target] = failures[0] ?? [];
   if (failures.length !== 1 || goals.length !== 1 || goals[0] !== target) return true;
-  const makefile = (await place.files.text(posix.join(place.cwd, file)))?.split('\n');
+  const makefile = (await place.files.text(posix.join(place.cwd, file)))?.split(/\r?\n/);
   const recipe = /^(\t.*\n|\s*?\n|#.*\n)*/.exec(`${makefile?.slice(Number(line) - 1).join('\n')}\n`)?.[0] ?? '';
   return !recipe || mayStopEarly(`set -e\n${recipe.replace(/^\t[@+]*/gm, '')}`, place);
 }
