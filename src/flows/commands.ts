@@ -8,7 +8,14 @@ import type { FlowWorld } from './ports.ts';
 export function commandsIn({ repo, host }: Project, report: FlowWorld['report']): FlowWorld['execute'] {
   return async ({ role, text, variables, timeoutMs }, lease) => {
     const signal = AbortSignal.any([host.signal, lease.signal]);
-    const spec = { argv: ['/bin/sh', '-c', text], cwd: repo.root, env: { ...host.env, ...variables }, signal };
+    // A later line must not hide the failure of an earlier one. `observe` and sources answer in words.
+    const isScript = text.trim().includes('\n') && !['observe', 'source'].includes(role);
+    const spec = {
+      argv: ['/bin/sh', isScript ? '-ec' : '-c', text],
+      cwd: repo.root,
+      env: { ...host.env, ...variables },
+      signal,
+    };
     const running = role === 'run' ? startLeashed(lease, spec) : startProcess(spec);
     const result = await capture(running, {
       timeoutMs,

@@ -22,7 +22,7 @@ export interface RunFlowOptions extends FlowOptions, AgentOptions {
 /** Resumes the flow's unfinished pass, or begins a new one. Only the state `complete` means that all was done. */
 export async function runFlow(options: RunFlowOptions): Promise<FlowStatus> {
   const project = await openProject(options);
-  const flow = await loadFlow(options.file);
+  const flow = await loadFlow(options.file, project.repo.root);
   const report = options.onProgress ?? ((): void => undefined);
   const world: FlowWorld = {
     ...(await homeOf(project, flow)),
@@ -35,7 +35,7 @@ export async function runFlow(options: RunFlowOptions): Promise<FlowStatus> {
 
 export async function flowStatus(options: FlowOptions): Promise<FlowStatus> {
   const project = await openProject(options);
-  const flow = await loadFlow(options.file);
+  const flow = await loadFlow(options.file, project.repo.root);
   const { site, journal } = await homeOf(project, flow);
   const owner = await ownerAt(site);
   return describeFlow(flow, await journal.read(), owner);
@@ -44,7 +44,7 @@ export async function flowStatus(options: FlowOptions): Promise<FlowStatus> {
 /** Says whether an effect landed, or answers a human step. */
 export async function settleFlow(options: FlowOptions & Settlement): Promise<FlowStatus> {
   const project = await openProject(options);
-  const flow = await loadFlow(options.file);
+  const flow = await loadFlow(options.file, project.repo.root);
   await settleStep(flow, await homeOf(project, flow), options);
   return flowStatus(options);
 }

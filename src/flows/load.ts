@@ -1,6 +1,7 @@
-import { parse } from 'node:path';
+import { realpath } from 'node:fs/promises';
+import { dirname, join, parse, relative } from 'node:path';
 import { RatchetError } from '../base/errors.ts';
-import { decodeText, readUserFile } from '../base/files.ts';
+import { decodeText, isInside, readUserFile } from '../base/files.ts';
 import { MAX_YAML_BYTES } from '../project/yaml-document.ts';
 import { parseYaml, type YamlFile } from '../project/yaml.ts';
 import { findFaults } from './faults.ts';
@@ -19,20 +20,24 @@ export interface Diagnostic {
 
 export type CheckedFlow = { readonly flow: Flow } | { readonly diagnostics: readonly [Diagnostic, ...Diagnostic[]] };
 
-export async function readFlow(file: string): Promise<CheckedFlow> {
-  return parseFlow(decodeText(await readUserFile(file, MAX_YAML_BYTES)), file);
+/** With a `checkout`, a flow in it that names itself nothing is named by its path, since many files may be `flow.yaml`. */
+export async function readFlow(file: string, checkout?: string): Promise<CheckedFlow> {
+  const source = decodeText(await readUserFile(file, MAX_YAML_BYTES));
+  const folder = await realpath(dirname(file));
+  const within = checkout !== undefined && isInside(checkout, folder) ? relative(checkout, folder) : '';
+  return parseFlow(source, file, join(within, parse(file).name));
 }
 
 /** Throws the first diagnostic. */
-export async function loadFlow(file: string): Promise<Flow> {
-  const checked = await readFlow(file);
+export async function loadFlow(file: string, checkout: string): Promise<Flow> {
+  const checked = await readFlow(file, checkout);
   if ('flow' in checked) return checked.flow;
   const [{ code, message, hint }, ...more] = checked.diagnostics;
   const others = more.length > 0 ? ` (\`ratchet flow check\` lists ${more.length} more)` : '';
   throw new RatchetError(code, message, hint + others);
 }
 
-export function parseFlow(source: string, file: string): CheckedFlow {
+export function parseFlow(source: string, file: string, usualName = parse(file).name): CheckedFlow {
   let parsed: YamlFile<FlowFile>;
   try {
     parsed = parseYaml(source, file, flowSchema);
@@ -48,12 +53,16 @@ export function parseFlow(source: string, file: string): CheckedFlow {
       return { code, file, line, message: `${file}:${line} ${problem}`, hint };
     })
     .toSorted((a, b) => a.line - b.line);
-  return first ? { diagnostics: [first, ...more] } : { flow: defineFlow(parsed.value, file) };
+  return first ? { diagnostics: [first, ...more] } : { flow: defineFlow(parsed.value, file, usualName) };
 }
 
-function defineFlow({ name, lease_s, shared = false, sources = {}, steps }: FlowFile, file: string): Flow {
+function defineFlow(
+  { name, lease_s, shared = false, sources = {}, steps }: FlowFile,
+  file: string,
+  usualName: string,
+): Flow {
   return {
-    name: name ?? parse(file).name,
+    name: name ?? usualName,
     file,
     leaseMs: lease_s && lease_s * 1000,
     shared,

@@ -24,6 +24,18 @@ test('a failed step blocks its successors and no others, and the next run resume
   expect(flow.lines('log')).toEqual(['fetch', 'build', 'other', 'build', 'send']);
 });
 
+test('in a command of several lines, a later line hides no failure', async () => {
+  const steps = [logging('a', { run: 'false\necho a >> log\n' }), logging('b', { done_when: 'false\ntrue\n' })];
+  expect(statesOf(await repoWithFlow({ steps }).run())).toEqual({ a: 'failed', b: 'failed' });
+});
+
+test('two unnamed flows share no progress, though their files have one name', async () => {
+  const text = (word) => JSON.stringify({ steps: [logging(word, { id: 'fetch' }), { id: 'ask', human: 'Go on?' }] });
+  const flow = repoWithFlow({}, { 'mail/flow.yaml': text('mail'), 'news/flow.yaml': text('news') });
+  for (const folder of ['mail', 'news', 'mail']) await flow.run({ file: join(flow.root, folder, 'flow.yaml') });
+  expect(flow.lines('log')).toEqual(['mail', 'news']);
+});
+
 test('a step that hangs is stopped at its limit', async () => {
   const flow = repoWithFlow({ steps: [logging('hang', { run: 'sleep 600', timeout_s: 0.2 })] });
   expect((await flow.run()).steps[0].reason).toBe('run was stopped after 0.2 s (timeout_s)');

@@ -72,7 +72,7 @@ async function refuseUnfit(name: string, entry: ScheduleEntry, root: string): Pr
     refuse(`"${cron}" is no plain cron pattern`, 'use only numbers, names, *, commas, ranges and steps');
   if (improve !== undefined && !pull_request)
     refuse('what it banks would be lost with the runner', 'give it pull_request: true');
-  if (flow !== undefined && needsSharing(await loadFlow(resolve(root, flow))))
+  if (flow !== undefined && needsSharing(await loadFlow(resolve(root, flow), root)))
     refuse('each runner would forget what the flow has done, and do it again', `add shared: true to ${flow}`);
 }
 

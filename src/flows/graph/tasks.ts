@@ -71,7 +71,7 @@ export function contextOf({ graph, state }: Standing, node: GraphNode): Section[
   const paragraphs = [
     `Your task is the objective "${node.id}" of: ${graph.statement}`,
     done.length > 0 &&
-      `These are fulfilled. The workspace holds their work, and their tests must keep passing:\n${list(done.map(oneLine))}`,
+      `These are fulfilled. The workspace holds their work, which does not count against your limits. Their tests must keep passing:\n${list(done.map(oneLine))}`,
     others.length > 0 &&
       `These are not your task. Their tests may still fail; leave them as they are:\n${list(others.map(oneLine))}`,
   ];
