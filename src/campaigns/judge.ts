@@ -47,6 +47,9 @@ export function stopOf(campaign: Campaign, { budget }: Policy): CampaignStop | u
   const now = progress[metric];
   if (now && target !== undefined && gainOf({ ...now, base: target }) >= 0)
     return { reason: 'target', message: `${metric} is ${now.candidate}, and the target is ${target}` };
+  // A count has nowhere further to go, and every attempt to move it would be paid for.
+  if (target === undefined && now?.candidate === 0 && now.base > 0 && gainOf(now) > 0)
+    return { reason: 'target', message: `${metric} is down to 0` };
   if (campaign.stop) return campaign.stop;
   if (campaign.finish) return { reason: 'finished', message: 'it was told to finish' };
   if (passes.length >= maxPasses) return { reason: 'passes', message: `the limit on passes is ${maxPasses}` };

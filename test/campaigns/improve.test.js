@@ -29,6 +29,11 @@ describe('a campaign ends', () => {
     expect(result).toMatchObject({ banked: 1, stopped: 'target' });
   });
 
+  test('when its count is down to zero', async () => {
+    const all = { files: Object.assign({}, ...['a', 'b', 'c', 'd'].map((name) => paying(name).files)) };
+    expect(await campaign(repoInDebt(), [all, all])).toMatchObject({ stopped: 'target', passes: [{}] });
+  });
+
   test('when the agent says that nothing is left, which banks nothing and leaves no pass to approve', async () => {
     const repo = repoInDebt();
     const done = { files: { 'src/note.txt': 'no gain\n' }, outbox: { 'give-up.md': 'All is done.' } };
