@@ -129,6 +129,7 @@ describe('what takes a person', () => {
         'seed.rb': '',
       },
     ],
+    ['uv run -q up.py && go run ./cmd/ship; php tell.php', { 'up.py': '', 'cmd/ship/main.go': '', 'tell.php': '' }],
     ['sh ops/ship.sh', { 'ops/ship.sh': 'for hook in ops/hooks/*; do "$hook"; done', 'ops/hooks/10-new': '' }],
     [
       'npm run deploy',

@@ -16,6 +16,9 @@ const LEAD =
 
 const PROGRAM = /(?:^|[;|(])[ \t]*(?:\w+=[^\s;|(]* +)*(?:npx +(?:-\S+ +)*)?([\w-]+)/gm;
 
+/** As in `uv run FILE` and `go run FOLDER`, and the interpreters that checks seldom use. */
+const LAUNCHER = /\b(?:run|deno|php|lua|pwsh|dash|java)(?: +(?:run|-\S+))* +["']?([^\s"';|)]+)/g;
+
 /** Files by name, with those that a change removed, since a script that called one is changed by that. */
 type Named = ReadonlyMap<string, readonly string[]>;
 
@@ -80,9 +83,10 @@ function calledBy(text: string, caller: string | undefined, named: Named, tree: 
   const modules = [...text.matchAll(/\bpython[\d.]* +-m +([\w.]+)/g)].flatMap(([, name = '']) =>
     ['.py', '/__main__.py'].map((ending) => `${name.replaceAll('.', '/')}${ending}`),
   );
+  const launched = [...text.matchAll(LAUNCHER)].flatMap(([, word = '']) => [word, posix.join(word, 'main.go')]);
   const resolve = (word: string): readonly string[] => filesMeant(word, caller, named);
   return [
-    ...[...filesRunBy(text), ...modules].flatMap(resolve).filter(isCode),
+    ...[...filesRunBy(text), ...modules, ...launched].flatMap(resolve).filter(isCode),
     // Any program may start another, as `timeout` and `xargs` do.
     ...[...words]
       .filter((word) => /[/.]/.test(word))
