@@ -148,6 +148,8 @@ export function whyIdle(standings: readonly Standing[], { branch }: Pick<Line, '
   const inState = (wanted: State): Standing[] => waiting(undefined).filter(({ state }) => state === wanted);
   const say = ({ length }: readonly Standing[], one: string, many: string, rest: string): string | false =>
     length > 0 && `${counted(length, 'item')} ${length === 1 ? one : many} ${rest}`;
+  const drafts = inState('draft');
+  const lacksCriteria = ({ order }: Standing): boolean => order.stage === 'draft' && !order.mention;
   const paused = waiting('line')[0]?.reason;
   const causes = [
     paused && `${paused}; mend them, target them in a plan, or list them under known_failures`,
@@ -163,7 +165,13 @@ export function whyIdle(standings: readonly Standing[], { branch }: Pick<Line, '
     ),
     say(waiting('lock'), 'waits', 'wait', 'for a lock'),
     say(inState('blocked'), 'is', 'are', 'blocked'),
-    say(inState('draft'), 'is a draft', 'are drafts', 'with no acceptance criteria'),
+    say(drafts.filter(lacksCriteria), 'is a draft', 'are drafts', 'with no acceptance criteria'),
+    say(
+      drafts.filter((draft) => !lacksCriteria(draft)),
+      'has',
+      'have',
+      'no plan or request to work on',
+    ),
   ];
   return causes.filter(Boolean).join('; ') || 'every item is done';
 }

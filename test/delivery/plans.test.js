@@ -47,6 +47,18 @@ describe('plans as people type them', () => {
       'a wrapped line': plan(KEYS, CRITERIA.replace('is fast', 'is\n  fast')),
       'another heading': plan(KEYS, CRITERIA.replace('## Acceptance criteria', '### Acceptance Criteria:')),
       'a bold heading': plan(KEYS, CRITERIA.replace('## Acceptance criteria', '**Acceptance criteria**')),
+      'a plain heading': plan(
+        KEYS,
+        `Why.\n${CRITERIA.replace('## Acceptance criteria\n', 'Acceptance criteria:')}\nNotes:\n- No`,
+      ),
+      'boxes alone': plan(KEYS, CRITERIA.replaceAll('- [', '[')),
+      'pasted bullets': plan(
+        KEYS,
+        CRITERIA.replace('## Acceptance criteria\n', 'Acceptance Criteria').replaceAll('- [ ]', '•'),
+      ),
+      'no space after the dash': plan(KEYS, CRITERIA.replace('- [', '-[').replace('- [ ] ', '-')),
+      'an indented list': plan(KEYS, CRITERIA.replaceAll('- [', '    - [')),
+      'a line that leads into the list': plan(KEYS, CRITERIA.replace('\n\n', '\n\nDone when:\n')),
       'a later list': plan(KEYS, `${CRITERIA}\n## Notes\n\n- [ ] Not this\n\n---\n`),
       'a heading in fenced text': plan(KEYS, CRITERIA.replace('exports\n', 'exports\n\n```\n## Notes\n```\n\n')),
       'the title as a heading': plan(KEYS.replace('title: Export\n', ''), `# Export\n\n${CRITERIA}`),
@@ -69,6 +81,7 @@ describe('plans as people type them', () => {
 
   it.each([
     'Some day.',
+    '## Acceptance criteria\n\n*To be decided*, see [x](y).\n',
     '## Acceptance criteria\n\n- [ ]\n',
     `\`\`\`md\n${CRITERIA}\`\`\`\n`,
     `<!--\n${CRITERIA}-->\n`,

@@ -143,6 +143,12 @@ describe('what starts', () => {
     expect(starts(facts, [{ ...failing('t/x.js', 'loads'), isFault: true }])).toEqual(['b', 'c', 'd']);
   });
 
+  test('an item whose plan is gone is not said to lack criteria', () => {
+    const [standing] = standings({ a: {} });
+    const gone = { ...standing, state: 'draft', order: { ...standing.order, stage: 'gone' } };
+    expect(whyIdle([gone], { branch: 'main' })).toBe('1 item has no plan or request to work on');
+  });
+
   test('the reason for an idle queue names every cause', () => {
     const facts = { a: { pull: OPEN }, b: { keys: { blocked_by: '0001-a' } }, c: { item: null }, d: {} };
     expect(whyIdle(standings(facts, [failing('t/x.js', 'one')]), { branch: 'main' })).toMatch(

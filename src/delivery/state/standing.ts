@@ -121,7 +121,7 @@ function judge(
   if (ledger.outgoing)
     return { state: isOpen ? 'in-review' : 'ready', reason: 'its hand-off was cut short', next: 'finish' };
   if (order.stage !== 'live') {
-    const reason = order.stage === 'gone' ? 'its plan is gone' : 'its plan has no acceptance criteria';
+    const reason = order.stage === 'gone' ? 'its plan is gone' : 'its plan has no list under `## Acceptance criteria`';
     return { state: isOpen ? 'in-review' : 'draft', reason };
   }
   if (ledger.hold) return { state: 'needs-human', reason: ledger.hold.reason };
