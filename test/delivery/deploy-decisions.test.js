@@ -137,7 +137,8 @@ describe('what takes a person', () => {
         'package.json': JSON.stringify({
           scripts: { start: 'node server.js', predeploy: 'node pack.mjs', deploy: 'npx wrangler deploy' },
         }),
-        'pack.mjs': '',
+        'pack.mjs': 'put(readFileSync("src/app.js"), [\n  `src/app.js`]); fork("./sign.js");',
+        'sign.js': '',
         'wrangler.toml': '',
         'webpack.config.js': '',
       },

@@ -19,6 +19,8 @@ const PROGRAM = /(?:^|[;|(])[ \t]*(?:\w+=[^\s;|(]* +)*(?:npx +(?:-\S+ +)*)?([\w-
 /** As in `uv run FILE` and `go run FOLDER`, and the interpreters that checks seldom use. */
 const LAUNCHER = /\b(?:run|deno|php|lua|pwsh|dash|java)(?: +(?:run|-\S+))* +["']?([^\s"';|)]+)/g;
 
+const DATA_PATH = /(?:\n|\((?<!(?:exec|spawn|fork|run|system|call|popen)\w{0,10}\())(?=[ \t[]*["'][^"'\s]*\/)/gi;
+
 /** Files by name, with those that a change removed, since a script that called one is changed by that. */
 type Named = ReadonlyMap<string, readonly string[]>;
 
@@ -45,7 +47,7 @@ export async function reachOf(
   const queue = commands.map((text): [string, string | undefined] => [text, undefined]);
   const seen = new Set<string>();
   for (const [source, caller] of queue) {
-    const text = asCommands(source);
+    const text = asCommands(caller === undefined || isShell(caller) ? source : withoutDataPaths(source));
     for (const [, program = ''] of text.matchAll(PROGRAM)) programs.add(program);
     const found = [...calledBy(text, caller, named, tree), ...(await importedBy(source, caller, paths))];
     for (const path of found.filter((other) => isFollowed(other, caller))) {
@@ -60,6 +62,15 @@ export async function reachOf(
     }
   }
   return { files, programs };
+}
+
+function isShell(path: string): boolean {
+  return SHELL.test(path) || posix.basename(path) === 'package.json';
+}
+
+/** In other languages a path that opens a list of arguments is only read, unless the call starts a process. */
+function withoutDataPaths(code: string): string {
+  return code.replaceAll('`', '"').replace(DATA_PATH, '$&cat ');
 }
 
 /** Each command with its program first, also where a script spells it as a list of words. */
