@@ -14,29 +14,34 @@ const newline = oneOf('\n', '\r\n');
 
 /** Ways to bring package `@` in as `v0`, to hand a value on, and to use the last one. */
 const TRACED = {
-  javascript: [
-    'a.js',
-    ["import v0 from '@';", "import * as v0 from '@';", "import { a as v0 } from '@';", "const v0 = require('@');"],
-    ['const NEW = OLD;', 'let NEW = await OLD.open(1);', 'const NEW = new OLD.Thing();'],
-    'OLD.missing();',
-  ],
-  python: [
-    'a.py',
-    ['import @ as v0', 'from @ import a as v0', 'from @ import (b, v0)'],
-    ['NEW = OLD', 'NEW: T = OLD.open(a=1)', 'NEW, rest = OLD()'],
-    'OLD.missing()',
-  ],
-  go: [
-    'a.go',
-    ['import v0 "@"', 'import (v0 "@")'],
-    ['var NEW = OLD.Open()', 'var NEW = &OLD.T{}'],
-    'var _ = OLD.missing()',
-  ],
+  javascript: {
+    path: 'a.js',
+    imports: [
+      "import v0 from '@';",
+      "import * as v0 from '@';",
+      "import { a as v0 } from '@';",
+      "const v0 = require('@');",
+    ],
+    steps: ['const NEW = OLD;', 'let NEW = await OLD.open(1);', 'const NEW = new OLD.Thing();'],
+    use: 'OLD.missing();',
+  },
+  python: {
+    path: 'a.py',
+    imports: ['import @ as v0', 'from @ import a as v0', 'from @ import (b, v0)'],
+    steps: ['NEW = OLD', 'NEW: T = OLD.open(a=1)', 'NEW, rest = OLD()'],
+    use: 'OLD.missing()',
+  },
+  go: {
+    path: 'a.go',
+    imports: ['import v0 "@"', 'import (v0 "@")'],
+    steps: ['var NEW = OLD.Open()', 'var NEW = &OLD.T{}'],
+    use: 'var _ = OLD.missing()',
+  },
 };
 
 test.for(Object.entries(TRACED))(
   'in %s a use is traced through assignments to its own import',
-  async ([ecosystem, [path, imports, steps, use]]) => {
+  async ([ecosystem, { path, imports, steps, use }]) => {
     const repo = makeRepo({ a: '' });
     const project = await openProject({ repo: repo.root, env: repo.env });
     const tree = repo.git('rev-parse', 'HEAD^{tree}').trim();
