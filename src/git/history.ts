@@ -2,13 +2,17 @@ import { appendFile, link, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { digest } from '../base/digest.ts';
 import { ifPresent, listFolder } from '../base/files.ts';
-import { byRecency, cacheFolder } from '../base/folders.ts';
+import { byRecency, cacheFolder, touch } from '../base/folders.ts';
+import { heldBy } from './ancestry.ts';
 import { conversionsOf, lfsPaths } from './conversions.ts';
 import { git, nulSeparated, withEnv, type GitPlace } from './git.ts';
 import { RATCHET_IDENTITY, type Repository } from './repository.ts';
-import { isAncestor } from './revisions.ts';
+import { mergeBase } from './revisions.ts';
 
 const WHOLE_INDEX = ['-c', 'core.splitIndex=false'];
+const MAX_CANDIDATES = 100;
+/** Git slows down with each pack, so past this many the history is packed anew. */
+const MAX_PACK_FILES = 100;
 
 /** A git directory for workspaces that holds `commit`, its history and nothing else. */
 export async function historyFolder(repo: Repository, commit: string): Promise<string> {
@@ -43,22 +47,37 @@ async function putAt(place: GitPlace, commit: string): Promise<void> {
   await git(place, [...WHOLE_INDEX, 'update-index', '--skip-worktree', '-z', '--stdin'], nulSeparated(large));
 }
 
-/** Links the packs of a cached ancestor, so that only what came since has to be packed. */
+const commitIn = (folder: string): string => basename(folder).split('-')[0] ?? '';
+
+/** Links the packs of an ancestor, so that only what came since has to be packed. */
 async function reusePacks(
   repo: Repository,
   cached: readonly string[],
   commit: string,
   to: string,
 ): Promise<string | undefined> {
-  for (const folder of cached.slice(0, 3)) {
-    const [earlier = ''] = basename(folder).split('-');
-    const from = join(folder, 'objects/pack');
-    const files = await listFolder(from);
-    if (files.length > 100 || !(await isAncestor(repo, earlier, commit))) continue;
-    await Promise.all(files.map((file) => link(join(from, file), join(to, file))));
-    return earlier;
-  }
-  return undefined;
+  const folder = await ancestorFolder(repo, cached.slice(0, MAX_CANDIDATES), commit);
+  if (!folder || !(await touch(folder))) return undefined;
+  const from = join(folder, 'objects/pack');
+  const files = await listFolder(from);
+  if (files.length > MAX_PACK_FILES) return undefined;
+  await Promise.all(files.map((file) => link(join(from, file), join(to, file))));
+  return commitIn(folder);
+}
+
+/** Where no ancestor is cached, one is made at the fork from the latest, which then serves each further branch. */
+async function ancestorFolder(
+  repo: Repository,
+  cached: readonly string[],
+  commit: string,
+): Promise<string | undefined> {
+  const [latest] = cached;
+  if (!latest) return undefined;
+  const held = await heldBy(repo, commit, cached.map(commitIn));
+  if (held.length > 0) return cached.find((folder) => held.includes(commitIn(folder)));
+  // Git may have collected the commit of an old folder.
+  const fork = await mergeBase(repo, commit, commitIn(latest)).catch(() => undefined);
+  return fork === undefined || fork === commit ? undefined : historyFolder(repo, fork);
 }
 
 /** A commit of `tree` with no history. The same tree always gives the same commit. */

@@ -1,7 +1,8 @@
 // What a command asks of git must not grow with what it has no need of.
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { historyFolder } from '../../src/git/history.ts';
 import { checkMemory, status, sync } from '../../src/index.ts';
 import { openProject } from '../../src/project/project.ts';
 import { defineTask } from '../../src/project/task.ts';
@@ -71,4 +72,28 @@ test('the remote is not asked about a pull request that still merges cleanly', a
   expect(result.items[0].state).toBe('in-review');
   expect(calls(/^merge-tree/)).toHaveLength(1);
   expect(calls(/^ls-remote .*refs\/heads\/ratchet\/0001/)).toEqual([]);
+});
+
+test('branches share the packs of the history before their fork, and see nothing of each other', async () => {
+  const made = makeRepo({ 'a.txt': 'a' });
+  const { repo } = await openProject({ repo: made.root, env: made.env });
+  const branchOff = async (name) => {
+    made.git('switch', '--quiet', '--detach', made.base);
+    const commit = made.commit({ 'a.txt': name });
+    const folder = await historyFolder(repo, commit);
+    const objects = made.git('--git-dir', folder, 'cat-file', '--batch-all-objects', '--batch-check=%(objectname)');
+    expect(objects.split('\n')).toEqual(
+      made.git('rev-list', '--objects', '--no-object-names', commit).split('\n').toSorted(),
+    );
+    const packs = readdirSync(join(folder, 'objects/pack')).filter((file) => file.endsWith('.pack'));
+    return packs.map((file) => statSync(join(folder, 'objects/pack', file)).ino);
+  };
+  const [, second, , , fifth] = [
+    await branchOff('1'),
+    await branchOff('2'),
+    await branchOff('3'),
+    await branchOff('4'),
+    await branchOff('5'),
+  ];
+  expect(fifth.filter((pack) => second.includes(pack))).toHaveLength(1);
 });
