@@ -35,10 +35,14 @@ export async function sweepScratch(stateDir: string): Promise<void> {
 
 /** The entries of a cache folder, most recently used first. */
 export async function byRecency(folder: string): Promise<string[]> {
+  return (await datedEntries(folder)).map(({ name }) => name);
+}
+
+async function datedEntries(folder: string): Promise<{ name: string; usedMs: number }[]> {
   const entries = await Promise.all(
     (await listFolder(folder)).map(async (name) => ({ name, usedMs: await usedMs(join(folder, name)) })),
   );
-  return entries.toSorted((a, b) => b.usedMs - a.usedMs).map(({ name }) => name);
+  return entries.toSorted((a, b) => b.usedMs - a.usedMs);
 }
 
 /** Marks a cache entry as used, and says whether it exists. */
@@ -49,7 +53,9 @@ export async function touch(path: string): Promise<boolean> {
 
 /** Removes the idle entries of a cache folder beyond the `keep` most recent. */
 export async function evict(folder: string, keep: number): Promise<void> {
-  for (const name of (await byRecency(folder)).slice(keep)) {
+  const idle = (await datedEntries(folder)).slice(keep).filter((entry) => Date.now() - entry.usedMs > IN_USE_MS);
+  for (const { name } of idle) {
+    // It may have been taken up while others were removed.
     if (await isIdle(join(folder, name))) await removeFolder(join(folder, name));
   }
 }
