@@ -1,4 +1,5 @@
 import { digest } from '../base/digest.ts';
+import { oncePer } from '../base/memo.ts';
 import { clip } from '../base/text.ts';
 import type { NewItem } from '../forges/ports.ts';
 import type { TaskFile } from '../project/task.ts';
@@ -48,9 +49,7 @@ export function goneOrder(slug: string, key: string, title: string): Order {
 }
 
 /** Changes when the task does, and so tells whether earlier failures still say anything about it. */
-export function versionOf({ task }: Order): string {
-  return digest(task).slice(0, 16);
-}
+export const versionOf = oncePer(({ task }: Order): string => digest(task).slice(0, 16));
 
 export function branchOf({ key }: Pick<Order, 'key'>): string {
   return `ratchet/${key}`;
