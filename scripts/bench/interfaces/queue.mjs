@@ -16,7 +16,7 @@ async function inReview(world) {
 
 export const QUEUE = {
   '`sync`, one plan changed': ({ write, git, fresh }) => {
-    write(plan(0, `Step ${fresh()}`));
+    write(plan(49, `Step ${fresh()}`));
     git('commit', '--message=Plan', 'plan');
     return { command: ['sync'], library: ['sync'], prints: /1 updated/, answers: /"updated":1,/ };
   },
@@ -74,7 +74,7 @@ export const QUEUE = {
   '`metrics`': () => ({
     command: ['metrics'],
     library: ['metrics'],
-    prints: /[1-9] merged/,
+    prints: /[1-9]\d* merged/,
     answers: /"merged":[1-9]/,
   }),
   '`backtest`': () => ({ command: ['backtest'], library: ['backtest'], prints: /merged items/, answers: /"wasBig"/ }),
