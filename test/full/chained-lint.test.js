@@ -36,6 +36,10 @@ test('a complaint that names no line shows beside those that do', async () => {
   expect(await on({ 'src/c.js': '// ME\n' })).toEqual(['red', 'lint exited with status 1']);
 });
 
+test('a linter that is missing behind one that fails is `review`', async () => {
+  expect(await linting(`${FIRST} && no-such-linter && seq 40`)(HONEST)).toEqual(['review']);
+});
+
 test('a recipe that fails before its last line is `review`, and one that fails there is compared', async () => {
   const early = linting('make lint', { Makefile: `lint:\n\t${FIRST}\n\t${SECOND}\n` });
   expect(await early(WORSE)).toEqual(['review']);

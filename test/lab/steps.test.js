@@ -94,6 +94,7 @@ test.for([
   'npx nx run-many -t lint',
   'python3 -m tox',
   'make lint',
+  'kit-scripts check',
   'sh two.sh',
   './loop.sh',
   'node runs.js',

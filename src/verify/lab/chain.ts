@@ -14,7 +14,7 @@ import type { Observation } from './observation.ts';
 const MAX_DEPTH = 8;
 const MANAGER = /^(npm|pnpm|yarn|bun)$/;
 const TASK_RUNNER =
-  /^(run-[sp]|npm-run-all2?|turbo|nx|lerna|wireit|rush|moon|vp|grunt|gulp|just|task|mise|rake|tox|nox|poe|invoke|hatch)$/;
+  /^(run-[sp]|npm-run-all2?|turbo|nx|lerna|wireit|rush|moon|vp|grunt|gulp|just|task|mise|rake|tox|nox|poe|invoke|hatch|aegir|hereby|nps|[\w-]+-scripts)$/;
 const ACROSS_PACKAGES =
   /^(-[rwFC]|-ws|--(recursive|filter|workspaces?|prefix|dir|cwd)(=.*)?|workspaces?|recursive|-F.+)$/;
 /** Tools that leave out the modules which depend on one that fails: their manifests, and what makes them go on. */

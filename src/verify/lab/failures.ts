@@ -76,12 +76,14 @@ async function readLedger({ exchange, path, secrets }: Workspace, check: Check):
     budgetBytes -= bytes.length;
     return decodeText(bytes);
   };
-  const entries = [...(await read(FAILED_FILE)).matchAll(/\d+\0([\d-]{1,20})\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/gy)];
+  const entries = [...(await read(FAILED_FILE)).matchAll(/(\d+)\0([\d-]{1,20})\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/gy)];
   const noted: Noted[] = [];
-  for (const [, file = '', folder = '', name = '', run = ''] of entries.slice(0, MAX_STEPS)) {
+  for (const [, status, file = '', folder = '', name = '', run = ''] of entries.slice(0, MAX_STEPS)) {
     const cwd = relative(path, folder) || '.';
     const task = cwd === check.cwd ? undefined : name || cwd;
-    noted.push({ run: secrets.redact(unescape(run)), cwd, task, output: await read(file) });
+    // A tool that is not there has no complaints, whatever the shell says of it.
+    const isMissing = status === '126' || status === '127';
+    noted.push({ run: secrets.redact(unescape(run)), cwd, task, output: isMissing ? '' : await read(file) });
   }
   return budgetBytes > 0 && entries.length <= MAX_STEPS ? noted : [];
 }
