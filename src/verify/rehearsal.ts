@@ -5,11 +5,11 @@ import { hasLateTest, type Observation } from './lab/observation.ts';
 import { runProbes } from './probes/run.ts';
 import { TIMING, drawingOn } from './tests/chance.ts';
 import { unsteady } from './tests/flakes.ts';
-import { coveredBy } from './tests/names.ts';
+import { isJoint, runApart } from './tests/joint.ts';
 import { ownTestsOf } from './tests/own-tests.ts';
 import { mendedTests, provingTests } from './tests/proof.ts';
-import { filesOf, isFailed, isPassed, passesIn, runOf, suiteOf, testsIn, testsOf, type Suite } from './tests/suite.ts';
-import { isPartOf, type TargetsTrial } from './tests/targets-first.ts';
+import { filesOf, isPassed, overlaid, passesIn, testsIn, testsOf, type Suite } from './tests/suite.ts';
+import type { TargetsTrial } from './tests/targets-first.ts';
 import type { Company, RunWhole } from './tests/two-sides.ts';
 
 /**
@@ -39,7 +39,7 @@ export class Rehearsal implements Company {
     const work = [
       // The reruns that tell a flake from a regression get the machine to themselves.
       judged.then((suite) => testsOf(base).some((test) => isPassed(test) && !passesIn(suite, test)) && isLost.abort()),
-      rehearseOwnSuite(exam, base, this.#ended.signal),
+      ...(isJoint(exam, base, trial) ? [] : [rehearseOwnSuite(exam, base, this.#ended.signal)]),
       rehearseStages(exam, base, trial, AbortSignal.any([this.#ended.signal, isLost.signal])),
     ];
     this.#work.push(Promise.allSettled(work));
@@ -51,19 +51,20 @@ export class Rehearsal implements Company {
   }
 }
 
-/** A runner with a process for each file leaves no core for a second suite. */
 async function rehearseOwnSuite(exam: Examination, base: Suite, signal: AbortSignal): Promise<void> {
-  const { changes, isIsolated } = ownTestsOf(exam.patch, base);
-  if (changes.length > 0 && !isIsolated) await early(exam, signal, failsAsOn(base)).tester.run(exam.sides.own);
+  if (ownTestsOf(exam.patch, base).changes.length > 0)
+    await early(exam, signal, failsAsOn(base)).tester.run(exam.sides.own);
 }
 
 async function rehearseStages(exam: Examination, base: Suite, trial: TargetsTrial, signal: AbortSignal): Promise<void> {
   // A test may fail only because it shares the machine. That is taken as it is only where it was meant to fail.
   const [passing, failing] = [early(exam, signal, failsAsOn(base)), early(exam, signal, wasInTime)];
-  const { files: targetFiles, quick, states } = trial;
-  const judged = overlaid(overlaid(base, quick), await tryFailing(failing, base, quick ? targetFiles : []));
-  const { files } = ownTestsOf(exam.patch, base);
-  const own = overlaid(judged, files.length > 0 ? await passing.tester.run(exam.sides.own, { files }) : undefined);
+  const { states } = trial;
+  const parts = [runApart(failing, base, trial), tryOwnTests(passing, base)] as const;
+  // Neither may outlive the rehearsal.
+  await Promise.allSettled(parts);
+  const judged = overlaid(base, await parts[0]);
+  const own = overlaid(judged, await parts[1]);
 
   const checked = await exam.sides.checked();
   for (const check of exam.checks)
@@ -78,18 +79,12 @@ async function rehearseStages(exam: Examination, base: Suite, trial: TargetsTria
   await unsteady(passing, exam.sides.own, own, added, false);
 }
 
-/** The base's other failures, any of which the candidate may have mended. */
-async function tryFailing(
-  { policy, sides, tester }: Examination,
-  base: Suite,
-  tried: readonly string[],
-): Promise<Suite | undefined> {
-  const isKnown = coveredBy(policy.knownFailures, testsOf(base));
-  const failing = filesOf(testsOf(base).filter((test) => isFailed(test) && !isKnown(test)));
-  const files = failing.filter((file) => !tried.includes(file));
-  return isPartOf(failing, base) && files.length > 0
-    ? tester.run(await sides.judged(), { files, like: base })
-    : undefined;
+/** The test files that the candidate adds or changes. Where those are all, its whole suite is on the way already. */
+async function tryOwnTests({ patch, sides, tester }: Examination, base: Suite): Promise<Suite[]> {
+  const { files } = ownTestsOf(patch, base);
+  if (files.length === 0) return [];
+  const isAll = filesOf(testsOf(base)).every((file) => files.includes(file));
+  return [await tester.run(sides.own, isAll ? {} : { files, like: base })];
 }
 
 /** Runs checks ahead of the stages. A run whose result would not count ends its part of the rehearsal. */
@@ -123,14 +118,4 @@ function failsAsOn(base: Suite): (observation: Observation) => boolean {
     const failures = failuresOf(observation);
     return failures.length > 0 ? failures.every((failure) => known.has(failure)) : observation.status === 0;
   };
-}
-
-/** A suite as it would be, if only the files that `part` reports had changed. */
-function overlaid(suite: Suite, part: Suite | undefined): Suite {
-  const runs = suite.runs.map((run) => {
-    const fresh = (part && runOf(part, run.check.name))?.tests ?? [];
-    const rerun = new Set(fresh.map(({ file }) => file));
-    return { ...run, tests: [...run.tests.filter(({ file }) => !rerun.has(file)), ...fresh] };
-  });
-  return suiteOf(runs);
 }

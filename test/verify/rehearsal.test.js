@@ -54,13 +54,13 @@ test('new tests, their proof and the probes run beside the suite, and nothing ru
   });
 });
 
-test('a new test that fails beside the suite is run again alone, and that result counts', async () => {
+test('a new test that fails beside the suite counts as it fares within the suite', async () => {
   expect(await runsWith('copy', 1, (command) => ({ ...command, argv: ['false'] }))).toEqual({
     outcome: 'green',
     proof: 2,
     before: ['add'],
     beside: ['more'],
-    after: ['more', 'more', 'add', 'more'],
+    after: ['more', 'add', 'more'],
   });
 });
 

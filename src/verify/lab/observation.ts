@@ -18,8 +18,7 @@ import type { Diagnostic } from './diagnostics.ts';
 import { pastFailures, readFailures, type FailedStep } from './failures.ts';
 
 const DEFAULT_TIMEOUT_MS = 600_000;
-const ISOLATING = ['node', 'jest', 'vitest', 'ava', 'go', 'cargo'];
-const MAX_WRITTEN = 2000;
+export const MAX_WRITTEN = 2000;
 const SCRATCH = /(^|\/)(coverage|node_modules|\.cache|\.nyc_output|\.tap|tmp|htmlcov|__pycache__)\//;
 
 /** What one check did on one tree. Plain data, so that it can be cached. */
@@ -37,6 +36,8 @@ export interface Observation {
   readonly blockedHosts: readonly string[];
   /** Files of the measurement that it wrote. */
   readonly written: readonly string[];
+  /** What its tests left in the tree, scratch folders aside. */
+  readonly left?: readonly string[];
   readonly report?: RawReport | undefined;
   /** A known runner started, whether or not it reported. */
   readonly hasRunner?: boolean;
@@ -46,6 +47,8 @@ export interface Observation {
   readonly selectsClasses?: boolean;
   /** Its runners load each test file, or each program that tests are compiled into, apart from the others. */
   readonly isIsolated?: boolean;
+  /** Files that are otherwise apart get the same objects for Node's own modules. */
+  readonly sharesBuiltins?: boolean;
   /** Starts the runners alone. Absent where an earlier step of the command makes what they run. */
   readonly replay?: string | undefined;
   readonly toolchain?: readonly string[];
@@ -105,8 +108,9 @@ export async function observeIn(
   const { failedSteps, diagnostics } = await readFailures(workspace, check, result);
   if (check.kind !== 'test') return { ...observation, failedSteps, diagnostics: diagnostics() };
 
-  const { report, invocations, isHooked } = await collectReport(workspace, check, result, written);
-  const builds = written.some((path) => languageOf(path) && !SCRATCH.test(path));
+  const { report, invocations, isHooked, isIsolated } = await collectReport(workspace, check, result, written);
+  const left = written.filter((path) => !SCRATCH.test(path));
+  const builds = left.some((path) => languageOf(path));
   const canReplay = invocations.length > 0 && !builds && invocations.every(({ cwd }) => isInside(workspace.path, cwd));
   const replay = canReplay ? replayScript(invocations, workspace, workspace.environment(command)) : undefined;
   return {
@@ -116,7 +120,9 @@ export async function observeIn(
     report,
     isHooked,
     selectsClasses: selectsClasses(written),
-    isIsolated: invocations.length > 0 && invocations.every(({ runner }) => ISOLATING.includes(runner)),
+    left: left.slice(0, MAX_WRITTEN),
+    isIsolated,
+    sharesBuiltins: invocations.some(({ runner }) => runner === 'jest'),
     hasRunner: invocations.length > 0,
     // A command may hand a secret on under another name, and the script is stored.
     replay: replay && workspace.secrets.redact(replay) === replay ? replay : undefined,

@@ -79,3 +79,9 @@ export function changesTests(change: FileChange): boolean {
 export function changesSettings({ role, manifest }: FileChange): boolean {
   return role === 'config' || (manifest?.settings.length ?? 0) > 0;
 }
+
+/** The lines that the old text does not have anywhere. */
+export function addedLines({ oldText = '', newText = '' }: Pick<FileChange, 'oldText' | 'newText'>): string[] {
+  const before = new Set(oldText.split('\n'));
+  return newText.split('\n').filter((line) => !before.has(line));
+}

@@ -3,7 +3,7 @@ import type { Invocation, Row } from './protocol.ts';
 export type Received =
   | ({ readonly type: 'start' } & Invocation)
   | { readonly type: 'row'; readonly row: Row }
-  | { readonly type: 'end' };
+  | { readonly type: 'shared' | 'end' };
 
 /** Hooks cut their messages short, so only a whole environment comes near this. */
 const MAX_LINE_LENGTH = 4 * 1024 * 1024;
@@ -16,7 +16,7 @@ export function readMessage(line: string): Received | undefined {
   const text = (key: string): string | undefined => (isText(value[key]) ? value[key] : undefined);
   const texts = (key: string): string[] => (Array.isArray(value[key]) ? value[key].filter(isText) : []);
   const { type, status, line: lineNumber } = value;
-  if (type === 'end') return { type };
+  if (type === 'shared' || type === 'end') return { type };
   if (type === 'start') {
     const env = Object.entries(Object(value['env'])).filter((entry): entry is [string, string] => isText(entry[1]));
     const [runner = '', cwd = ''] = [text('runner'), text('cwd')];

@@ -48,6 +48,8 @@ export interface Invocation {
 export type Message =
   | ({ readonly type: 'start' } & Invocation)
   | ({ readonly type: 'row' } & Row)
+  /** The runner is set to load several test files into one process. */
+  | { readonly type: 'shared' }
   | { readonly type: 'end' };
 
 /** The name of a row that stands for a whole file. */

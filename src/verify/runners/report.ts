@@ -13,6 +13,7 @@ import { MAX_MESSAGE_LENGTH, type Invocation, type Row } from './protocol.ts';
 /** What is past this is not read, so the report counts as incomplete. */
 const MAX_REPORT_BYTES = 64 * MIB;
 const MAX_REPORT_FILES = 50_000;
+const ISOLATING = ['node', 'jest', 'vitest', 'ava', 'go', 'cargo'];
 
 export interface RawReport {
   readonly rows: readonly Row[];
@@ -28,6 +29,8 @@ export interface Collected {
   readonly invocations: readonly Invocation[];
   /** The rows came from hooks, so the runner can be told which files to run. */
   readonly isHooked: boolean;
+  /** Its runners load each test file, or each program that tests are compiled into, apart from the others. */
+  readonly isIsolated: boolean;
 }
 
 /** Reads what the hooks wrote; failing that, JUnit XML that this very run wrote or printed; failing that, TAP. */
@@ -38,14 +41,14 @@ export async function collectReport(
   written: readonly string[],
 ): Promise<Collected> {
   const tidy = rowTidier(workspace, check);
-  const { report: hooked, invocations } = await readHookReports(workspace, tidy);
+  const { report: hooked, ...runners } = await readHookReports(workspace, tidy);
   const isForced = check.runner === 'tap' || check.runner === 'junit';
   if (!isForced && hooked && (hooked.rows.length > 0 || hooked.isComplete))
-    return { report: hooked, invocations, isHooked: true };
+    return { ...runners, report: hooked, isHooked: true };
   const faults = result.status === 0 ? [] : compileFaults(plainText(`${result.stdout}\n${result.stderr}`));
   const read = await readPlainReport(workspace, check, result, written);
   const report = faults.length > 0 ? { rows: [...(read?.rows ?? []), ...faults], isComplete: false } : read;
-  return { report: report && { ...report, rows: report.rows.map(tidy) }, invocations, isHooked: false };
+  return { ...runners, report: report && { ...report, rows: report.rows.map(tidy) }, isHooked: false };
 }
 
 /** Makes a row the same in every workspace, and free of secrets. */
@@ -64,15 +67,13 @@ function rowTidier({ path, secrets }: Workspace, { cwd }: Check): (row: Row) => 
   };
 }
 
-async function readHookReports(
-  workspace: Workspace,
-  tidy: (row: Row) => Row,
-): Promise<Pick<Collected, 'report' | 'invocations'>> {
+async function readHookReports(workspace: Workspace, tidy: (row: Row) => Row): Promise<Omit<Collected, 'isHooked'>> {
   const { onHost } = workspace.exchange;
   const names = (await listFolder(join(onHost, REPORTS_FOLDER))).filter((name) => name.endsWith('.jsonl')).toSorted();
   const rows: Row[] = [];
   const invocations: Invocation[] = [];
   let ended = 0;
+  let isShared = false;
   const isWhole = await readEach(
     names,
     (name, maxBytes) => readUntrusted(onHost, join(REPORTS_FOLDER, name), maxBytes),
@@ -82,6 +83,7 @@ async function readHookReports(
         const message = readMessage(line);
         if (message?.type === 'row') rows.push(tidy(message.row));
         if (message?.type === 'start') invocations.push(message);
+        isShared ||= message?.type === 'shared';
         hasEnded ||= message?.type === 'end';
       }
       ended += Number(hasEnded);
@@ -90,6 +92,7 @@ async function readHookReports(
   return {
     report: names.length > 0 ? { rows, isComplete: isWhole && ended === names.length } : undefined,
     invocations,
+    isIsolated: !isShared && invocations.length > 0 && invocations.every(({ runner }) => ISOLATING.includes(runner)),
   };
 }
 

@@ -38,6 +38,18 @@ export async function drawingOn(
   return found.flat();
 }
 
+/** Tells whether code names something that `source` matches, or that `text` imports from there. */
+export function drawsIn(source: RegExp, text: string): (code: string) => boolean {
+  const imported = new Set(
+    text
+      .match(IMPORT)
+      ?.filter((line) => source.test(line))
+      .flatMap(wordsIn)
+      .filter((word) => !KEYWORD.test(word)),
+  );
+  return (code) => source.test(code) || wordsIn(code).some((word) => imported.has(word));
+}
+
 /** The named tests that can be found in the file, and that leave all that it draws from `source` to others. */
 async function certainAmong(
   source: RegExp,
@@ -53,14 +65,7 @@ async function certainAmong(
     parsed.text,
     nodes.map((node) => replacing(node, '')),
   );
-  const imported = new Set(
-    shared
-      .match(IMPORT)
-      ?.filter((line) => source.test(line))
-      .flatMap(wordsIn)
-      .filter((word) => !KEYWORD.test(word)),
-  );
-  const draws = (code: string): boolean => source.test(code) || wordsIn(code).some((word) => imported.has(word));
+  const draws = drawsIn(source, shared);
   if (draws(shared.replace(IMPORT, ''))) return new Set();
   const drawing = nodes.filter((node) => draws(node.text));
   return new Set(

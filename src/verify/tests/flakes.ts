@@ -1,6 +1,7 @@
 import { remember } from '../../base/memo.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
+import { addedLines } from '../patch/patch.ts';
 import { bounded, finding } from '../rules.ts';
 import { CHANCE, drawingOn } from './chance.ts';
 import { placeOf, titleOf } from './describe.ts';
@@ -37,17 +38,17 @@ async function rerun(
   return { rounds, passes: (test) => suites.filter((suite) => passesIn(suite, test)).length };
 }
 
-/** Tells, for tests that passed on the base and not on the candidate, a flake from a regression. */
+/** Tells, for tests that passed on the tree `from` and not on the tree `to`, a flake from a regression. */
 export async function standingsOf(
   exam: Examination,
   base: Suite,
   lost: readonly TestResult[],
+  { from, to }: { readonly from: string; readonly to: string },
 ): Promise<Map<TestResult, Standing>> {
   const standings = new Map<TestResult, Standing>();
   if (lost.length === 0) return standings;
-  const tree = await exam.sides.judged();
-  const onCandidate = await rerun(exam, tree, lost, base, ROUNDS);
-  const onBase = await rerun(exam, exam.base.tree, lost, base, ROUNDS);
+  const onCandidate = await rerun(exam, to, lost, base, ROUNDS);
+  const onBase = await rerun(exam, from, lost, base, ROUNDS);
   // A test may need its neighbours, or suffer from them, so a file's results alone settle nothing in its favour.
   const wholeRuns = new Map<string, Promise<Suite>>();
   const passesAmongAll = async (where: string, test: TestResult): Promise<boolean> => {
@@ -61,12 +62,12 @@ export async function standingsOf(
       const isSpotless = now === onCandidate.rounds;
       standings.set(
         test,
-        now === 0 ? 'regressed' : !isSpotless ? 'doubtful' : (await passesAmongAll(tree, test)) ? 'flaky' : 'regressed',
+        now === 0 ? 'regressed' : !isSpotless ? 'doubtful' : (await passesAmongAll(to, test)) ? 'flaky' : 'regressed',
       );
     } else if (before > 0 || now > 0) {
       standings.set(test, now > 0 ? 'flaky' : 'doubtful');
     } else {
-      standings.set(test, (await passesAmongAll(exam.base.tree, test)) ? 'regressed' : 'flaky');
+      standings.set(test, (await passesAmongAll(from, test)) ? 'regressed' : 'flaky');
     }
   }
   return standings;
@@ -97,10 +98,7 @@ export async function unsteady(
   isSuspect: boolean,
 ): Promise<TestResult[]> {
   if (tests.length === 0) return [];
-  const added = exam.patch.flatMap(({ oldText = '', newText = '' }) => {
-    const before = new Set(oldText.split('\n'));
-    return newText.split('\n').filter((line) => !before.has(line));
-  });
+  const added = exam.patch.flatMap(addedLines);
   const suspects =
     isSuspect || added.some((line) => CHANCE.test(line)) ? tests : await drawingOn(CHANCE, exam.base, tests);
   if (suspects.length === 0) return [];

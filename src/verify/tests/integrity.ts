@@ -39,9 +39,9 @@ export function disagreementOf({
   tests,
 }: CheckRun): Disagreement | undefined {
   if (!report?.isComplete || ending !== 'exited' || tests.length === 0) return undefined;
-  if (tests.some(isFailed)) return status === 0 ? 'failures, and exited 0' : undefined;
+  if (report.rows.some(isFailed)) return status === 0 ? 'failures, and exited 0' : undefined;
   // Some runners exit with an error over a failing todo, and any of them can crash on its way out.
-  const isExplained = status > 125 || BESIDE_TESTS.test(tail) || tests.some(({ message }) => message);
+  const isExplained = status > 125 || BESIDE_TESTS.test(tail) || report.rows.some(({ message }) => message);
   return status === 0 || isExplained ? undefined : 'no failure, and exited with an error';
 }
 

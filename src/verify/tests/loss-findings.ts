@@ -7,7 +7,7 @@ import { changedFindings } from './changed.ts';
 import { standingsOf, type Standing } from './flakes.ts';
 import { droppedCases } from './generated.ts';
 import { testFindings, type Comparison, type Suites } from './losses.ts';
-import { checksOf, passesIn, testsOf, type TestResult } from './suite.ts';
+import { checksOf, passesIn, testsOf, type Suite, type TestResult } from './suite.ts';
 
 /** Findings for the tests that fare worse than on the base. */
 export async function lossFindings(
@@ -22,7 +22,7 @@ export async function lossFindings(
       suites,
       lost.filter((test) => !dropped.has(test)),
     )),
-    ...freshFindings(exam, suites, fresh),
+    ...(await freshFindings(exam, suites, fresh)),
     ...changedFindings(exam, suites, changed, [...dropped]),
   ];
 }
@@ -35,23 +35,42 @@ async function lostFindings(
   // Where a check reported nothing at all, its command's finding says it all.
   const reporting = checksOf(testsOf(judged));
   const reported = lost.filter(({ check }) => reporting.includes(check));
-  const standings = await standingsOf(exam, base, reported);
-  const having = (standing: Standing): TestResult[] => reported.filter((test) => standings.get(test) === standing);
+  const standings = await standingsOf(exam, base, reported, { from: exam.base.tree, to: await exam.sides.judged() });
   const silent = `${lost.length - reported.length} of the base’s passing tests were not reported`;
-  const doubt = ' in some runs, and reruns could not tell whether the candidate is the cause';
   return [
-    ...testFindings('test_regressed', 'regressed', having('regressed'), judged),
+    ...testFindings('test_regressed', 'regressed', having(standings, 'regressed'), judged),
     ...(lost.length > reported.length ? [finding('test_regressed', 'regressed', silent)] : []),
-    ...testFindings('test_flaky', 'review', having('doubtful'), judged, doubt),
-    ...testFindings('test_flaky', 'note', having('flaky'), judged, ' in some runs only'),
+    ...flakeFindings(standings, judged),
   ];
 }
 
 /** A test that the candidate left alone, and that its other tests make fail, has regressed. */
-function freshFindings({ patch }: Examination, { base, own }: Suites, fresh: readonly TestResult[]): Finding[] {
-  const edited = new Set(patch.map(({ path }) => path));
-  const editsTests = patch.some(changesTests);
+async function freshFindings(
+  exam: Examination,
+  { base, judged, own }: Suites,
+  fresh: readonly TestResult[],
+): Promise<Finding[]> {
+  const edited = new Set(exam.patch.map(({ path }) => path));
+  const editsTests = exam.patch.some(changesTests);
   const isEdited = ({ file }: TestResult): boolean => (file === undefined ? editsTests : edited.has(file));
-  const bySeverity = groupBy(fresh, (test) => (passesIn(base, test) && !isEdited(test) ? 'regressed' : 'red'));
-  return [...bySeverity].flatMap(([severity, tests]) => testFindings('test_failed', severity, tests, own));
+  const disturbed = fresh.filter((test) => passesIn(judged, test) && !isEdited(test));
+  const standings = await standingsOf(exam, base, disturbed, { from: await exam.sides.judged(), to: exam.sides.own });
+  const failed = fresh.filter((test) => (standings.get(test) ?? 'regressed') === 'regressed');
+  const bySeverity = groupBy(failed, (test) => (passesIn(base, test) && !isEdited(test) ? 'regressed' : 'red'));
+  return [
+    ...[...bySeverity].flatMap(([severity, tests]) => testFindings('test_failed', severity, tests, own)),
+    ...flakeFindings(standings, own),
+  ];
+}
+
+function flakeFindings(standings: ReadonlyMap<TestResult, Standing>, suite: Suite): Finding[] {
+  const doubt = ' in some runs, and reruns could not tell whether the candidate is the cause';
+  return [
+    ...testFindings('test_flaky', 'review', having(standings, 'doubtful'), suite, doubt),
+    ...testFindings('test_flaky', 'note', having(standings, 'flaky'), suite, ' in some runs only'),
+  ];
+}
+
+function having(standings: ReadonlyMap<TestResult, Standing>, wanted: Standing): TestResult[] {
+  return [...standings].flatMap(([test, standing]) => (standing === wanted ? test : []));
 }

@@ -51,7 +51,9 @@ export function compareSuites(
   const explained = new Set([...lost, ...changed].map(({ file }) => file));
   const lostKeys = new Set(lost.map(({ key }) => key));
   const inOwn = testsOf(own).filter(
-    (test) => isFailed(test) && !isFailed(judged.tests.get(test.key)) && !isTarget(test) && !lostKeys.has(test.key),
+    (test) =>
+      isFailed(test) &&
+      (passesIn(judged, test) || (!isFailed(judged.tests.get(test.key)) && !isTarget(test) && !lostKeys.has(test.key))),
   );
   return {
     lost,

@@ -6,11 +6,13 @@ import { filesOf, type Suite } from './suite.ts';
 export interface OwnTests {
   /** Its changes to tests, helpers and settings. */
   readonly changes: readonly FileChange[];
-  /** The test files that it adds or changes, and those that are compiled into one program with them. */
+  /** The test files that it adds or changes. */
   readonly files: readonly string[];
+  /** The base's test files that it changes or removes, and those that are compiled into one program with them. */
+  readonly baseFiles: readonly string[];
   /** The runners load each test file, or each Go package, apart from the others. */
   readonly isIsolated: boolean;
-  /** No test outside `files` can feel the changes. */
+  /** No test outside those files loads what is changed. */
   readonly isSeparable: boolean;
 }
 
@@ -18,15 +20,14 @@ export function ownTestsOf(patch: readonly FileChange[], base: Suite): OwnTests 
   const changes = patch.filter((change) => changesTests(change) || changesSettings(change));
   const reported = filesOf(base.tests.values());
   const tests = changes.filter(({ role, inline }) => role === 'test' || inline);
-  const removed = new Set(tests.filter(({ after }) => !after).map(({ path }) => path));
-  const packages = new Set(tests.map(({ path }) => goPackageOf(path)));
-  const neighbours = reported.filter((file) => goPackageOf(file) && packages.has(goPackageOf(file)));
-  const files = [...new Set([...tests.map(({ path }) => path), ...neighbours])].filter((path) => !removed.has(path));
+  const files = tests.filter(({ after }) => after).map(({ path }) => path);
+  const programs = new Set(tests.map(({ path }) => programOf(path)));
+  const baseFiles = reported.filter((file) => programs.has(programOf(file)));
   // A changed file from which no test was reported may be a helper.
   const standsAlone = ({ path, role, before }: FileChange): boolean =>
     role === 'test' && !isInCrate(path) && (!before || reported.includes(path));
   const isIsolated = base.runs.every(({ observation }) => observation.isIsolated);
-  return { changes, files, isIsolated, isSeparable: isIsolated && changes.every(standsAlone) };
+  return { changes, files, baseFiles, isIsolated, isSeparable: isIsolated && changes.every(standsAlone) };
 }
 
 /** A Rust module, whose tests share a program with the rest of its crate and are picked from it by name. */
@@ -34,6 +35,7 @@ export function isInCrate(path: string): boolean {
   return path.endsWith('.rs') && (/(^|\/)src\//.test(path) || !/(^|\/)tests\//.test(path));
 }
 
-function goPackageOf(path: string): string | undefined {
-  return path.endsWith('_test.go') ? posix.dirname(path) : undefined;
+/** The tests of a Go package are compiled together. */
+function programOf(path: string): string {
+  return path.endsWith('_test.go') ? posix.dirname(path) : path;
 }

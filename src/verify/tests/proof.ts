@@ -49,7 +49,7 @@ export async function provingTests(exam: Examination, base: Suite, own: Suite): 
   // A test that needs its neighbours fails without them on any source, so it is tried among them.
   const parted = proof.filter((test) => isParted(test, onBase));
   if (parted.length === 0 || files.length === filesOf(testsOf(own)).length) return proof;
-  const alone = await exam.tester.run(exam.sides.own, { files, checks });
+  const alone = await exam.tester.run(exam.sides.own, { files, like: own, checks });
   const needy = new Set(parted.filter((test) => !passesIn(alone, test)));
   if (needy.size === 0) return proof;
   const amongAll = await exam.tester.run(proving, { like: own, checks: checksOf([...needy]) });

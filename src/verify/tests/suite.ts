@@ -35,6 +35,17 @@ export function suiteOf(runs: readonly CheckRun[], inherited: readonly TestResul
   };
 }
 
+/** A suite as it would be, if only the files that ran as `parts` had changed. */
+export function overlaid(suite: Suite, parts: readonly Suite[]): Suite {
+  const runs = suite.runs.map((run) => {
+    const partial = parts.flatMap((part) => runOf(part, run.check.name) ?? []);
+    const fresh = partial.flatMap(({ tests }) => tests);
+    const rerun = new Set([...partial.flatMap(({ only }) => only ?? []), ...fresh.map(({ file }) => file)]);
+    return { ...run, tests: [...run.tests.filter(({ file }) => !rerun.has(file)), ...fresh] };
+  });
+  return suiteOf(runs);
+}
+
 export const testsOf = oncePer((suite: Suite): readonly TestResult[] => [...suite.tests.values()]);
 
 export const byFile = oncePer((tests: readonly TestResult[]): ReadonlyMap<string | undefined, readonly TestResult[]> =>
@@ -57,7 +68,7 @@ export function isPassed(test: TestResult | undefined): boolean {
   return test?.status === 'passed';
 }
 
-export function isFailed(test: TestResult | undefined): boolean {
+export function isFailed(test: Row | undefined): boolean {
   return test?.status === 'failed';
 }
 

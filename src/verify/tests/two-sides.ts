@@ -1,10 +1,11 @@
 import { once } from '../../base/memo.ts';
 import type { Examination } from '../examination.ts';
 import { hasLateTest } from '../lab/observation.ts';
+import { isJoint, joined, runApart } from './joint.ts';
 import { ownTestsOf } from './own-tests.ts';
-import { isFailed, runOf, suiteOf, testsOf, type CheckRun, type Suite } from './suite.ts';
+import { runOf, suiteOf, testsOf, type Suite } from './suite.ts';
 import { tryTargets, type TargetsTrial } from './targets-first.ts';
-import type { Tester } from './tester.ts';
+import type { RunOptions, Tester } from './tester.ts';
 
 /** The candidate's source under the base's tests, and under its own. */
 export interface TwoSides {
@@ -13,7 +14,7 @@ export interface TwoSides {
   judged(): Promise<Suite>;
   /** Runs it once more, with the machine to itself. From then on `judged` gives that run. */
   judgedAlone(): Promise<Suite>;
-  /** Its runs are the whole commands. Files that did not have to run again keep their rows from `judged`. */
+  /** The whole commands, on the candidate as it is. */
   own(): Promise<Suite>;
 }
 
@@ -30,12 +31,12 @@ export interface Company {
 export async function twoSides(exam: Examination, company: Company): Promise<TwoSides> {
   const { tester, sides, patch } = exam;
   const base = await tester.baseline();
-  const { changes: measurement, files, isSeparable } = ownTestsOf(patch, base);
+  const { changes: measurement } = ownTestsOf(patch, base);
 
   // The steps around the runner are judged on the candidate's own side, so they need not run twice.
   const isRunnerEnough = measurement.length > 0 && base.runs.every(({ observation }) => observation.status === 0);
   const tree = await sides.judged();
-  const like = isRunnerEnough ? base : undefined;
+  const like = isRunnerEnough && tree !== exam.base.tree ? base : undefined;
   const trial = await tryTargets(exam, base, async (files) => {
     const isShared = await company.besideTargets(exam, base, files, (early) => early.run(tree, { like }));
     const quick = await tester.run(tree, { files, like: base });
@@ -43,41 +44,27 @@ export async function twoSides(exam: Examination, company: Company): Promise<Two
     await company.end();
     return tester.run(tree, { files, like: base, repeat: 1 });
   });
-  const judge = async (isAlone: boolean): Promise<Suite> => {
-    if (isAlone) await company.end();
-    const whole = tester.run(tree, { like, repeat: isAlone ? 1 : undefined });
-    if (!isAlone) company.besideSuite(exam, base, trial, whole);
-    return withRows(exam, base, tree, await whole);
+  const whole = async (where: string, options?: RunOptions): Promise<Suite> =>
+    withRows(exam, base, where, await tester.run(where, options));
+  const own = once(() => (measurement.length === 0 ? judged() : whole(sides.own)));
+  const jointly = async (): Promise<Suite | undefined> => {
+    const suite = await own();
+    return joined(exam, base, await runApart(exam, base, trial), suite);
+  };
+  const judge = (): Promise<Suite> => {
+    const suite = isJoint(exam, base, trial)
+      ? jointly().then((found) => found ?? whole(tree, { like }))
+      : whole(tree, { like });
+    company.besideSuite(exam, base, trial, suite);
+    return suite;
+  };
+  const judgeAlone = async (): Promise<Suite> => {
+    await company.end();
+    return whole(tree, { like, repeat: 1 });
   };
   let latest: Promise<Suite> | undefined;
-  const judged = (): Promise<Suite> => (latest ??= judge(false));
-
-  const own = once(async () => {
-    const first = await judged();
-    if (measurement.length === 0) return first;
-    const whole = async (): Promise<Suite> => withRows(exam, base, sides.own, await tester.run(sides.own));
-    if (!isSeparable || first.runs.some(failsOutsideTests)) return whole();
-    const narrow = await tester.run(sides.own, { files });
-    // A coverage threshold fails any part of a suite.
-    if (narrow.runs.some(failsOutsideTests) || narrow.runs.length === 0) return whole();
-    const changed = new Set([...files, ...measurement.map(({ path }) => path)]);
-    const untouched = testsOf(first).filter(({ check, file }) => {
-      const run = runOf(narrow, check);
-      return !(run && run.only === undefined) && !changed.has(file ?? '');
-    });
-    const others = first.runs.filter(({ check }) => !runOf(narrow, check.name));
-    // On the judged side their runners may have run alone, and their other steps are still to be seen.
-    if (isRunnerEnough)
-      for (const run of others)
-        if ((await tester.withoutTests(sides.own, run)).observation.status !== 0) return whole();
-    return { runs: [...narrow.runs, ...others], tests: suiteOf(narrow.runs, untouched).tests };
-  });
-  return { base, trial, judged, judgedAlone: () => (latest = judge(true)), own };
-}
-
-/** The command failed, and no test did. */
-function failsOutsideTests({ observation, tests }: CheckRun): boolean {
-  return observation.status !== 0 && !tests.some(isFailed);
+  const judged = (): Promise<Suite> => (latest ??= judge());
+  return { base, trial, judged, judgedAlone: () => (latest = judgeAlone()), own };
 }
 
 /** Where a step such as a linter kept the runner from starting, starts it alone, so that the tests are still known. */

@@ -14,6 +14,9 @@ interface Config {
   exclude: string[];
   bail?: number;
   passWithNoTests?: boolean;
+  readonly isolate?: boolean;
+  readonly pool?: string;
+  readonly poolOptions?: Record<string, { isolate?: boolean; singleFork?: boolean; singleThread?: boolean }>;
   readonly dangerouslyIgnoreUnhandledErrors?: boolean;
 }
 
@@ -40,6 +43,7 @@ export default class VitestReporter {
         relative(config.dir ?? config.root, file).replace(/[*?[\]{}()!]/g, '\\$&');
       config.exclude = [...config.exclude, ...skip.map(asGlob)];
       config.bail = 0;
+      if (sharesProcess(config)) this.#report.write({ type: 'shared' });
     }
   }
 
@@ -71,4 +75,10 @@ export default class VitestReporter {
       this.#report.row({ file, name, status: result?.state === 'pass' && !fails ? 'passed' : 'skipped' });
     }
   }
+}
+
+function sharesProcess({ isolate, pool = 'forks', poolOptions }: Config): boolean {
+  const options = poolOptions?.[pool];
+  const isShared = (options?.isolate ?? isolate) === false || options?.singleFork || options?.singleThread;
+  return isShared || !['forks', 'threads'].includes(pool);
 }

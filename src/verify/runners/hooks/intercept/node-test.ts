@@ -22,6 +22,7 @@ export function interceptNodeTest(report: Report): void {
     (flag) => !(testsOnly && /^--test-coverage-(lines|branches|functions)=/.test(flag)),
   );
   const options = [...flags, ...(process.env['NODE_OPTIONS']?.split(' ') ?? [])];
+  if (!flags.includes('--test') || /test-isolation[= ]none/.test(options.join(' '))) report.write({ type: 'shared' });
   const count = (name: string): number => options.filter((flag) => flag.split('=')[0] === name).length;
   // The user's reporter stays, since the command may pipe it on. With two, each needs a destination.
   const usual =

@@ -1,0 +1,105 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { Workspace } from '../../src/sandbox/workspace.ts';
+import * as runners from '../runners/projects.js';
+import { ADD_TASK, ADD_TESTS, BUGGY, HALF_TESTS, SOUND, source, testFile } from '../support/maths.js';
+import { verdictIn, verdictOn } from '../support/maths.js';
+import { makeRepo } from '../support/repos.js';
+
+afterEach(() => vi.restoreAllMocks());
+
+/** Counts the runs of a whole suite from now on. `before` may act in the workspace of each. */
+function countSuites(before) {
+  const run = Reflect.get(Workspace.prototype, 'run');
+  const count = { suites: 0 };
+  vi.spyOn(Workspace.prototype, 'run').mockImplementation(async function (command) {
+    if (!JSON.parse(readFileSync(join(this.exchange.onHost, 'reports/plan.json'), 'utf8')).only) {
+      count.suites += 1;
+      await before?.((...argv) => run.call(this, { ...command, argv }));
+    }
+    return run.call(this, command);
+  });
+  return count;
+}
+
+const IN_ORDER = { 'ratchet.yaml': 'checks:\n  test: node --test --test-concurrency=1\n' };
+const STORE = `const fs = require('node:fs');
+exports.save = (path, text) => fs.writeFileSync(path ?? '/tmp/store', text ?? '');
+exports.isEmpty = () => !fs.existsSync('/tmp/store');\n`;
+const withStore = (parts) => ({ 'src/maths.js': source({ ...parts, more: STORE }) });
+const MORE = { 'adds more': 'assert.equal(maths.add(4, 5), 9);' };
+
+describe('a candidate that adds tests', () => {
+  test.each([
+    ['a new file', { 'test/more.test.js': testFile(MORE) }],
+    ['an old file', { 'test/half.test.js': testFile({ ...HALF_TESTS, ...MORE }) }],
+  ])('to %s runs the suite once, and that run is the next baseline', async (_where, tests) => {
+    const repo = makeRepo({ ...BUGGY, 'test/zero.test.js': testFile({ zero: 'assert.equal(maths.half(0), 0);' }) });
+    await verdictIn(repo);
+    const count = countSuites();
+    repo.write({ 'src/maths.js': source(), ...tests });
+    const { outcome, proof } = await verdictIn(repo, { task: ADD_TASK });
+    expect([outcome, proof.length, count.suites]).toEqual(['green', 2, 1]);
+
+    repo.commit({});
+    repo.write({ 'src/maths.js': source({ add: 'b + a' }) });
+    expect([(await verdictIn(repo, { base: 'HEAD' })).outcome, count.suites]).toEqual(['green', 2]);
+  });
+
+  const SAVES = { 'test/0.test.js': testFile({ saves: 'maths.save();' }) };
+  const IS_EMPTY = 'assert.ok(maths.isEmpty());';
+
+  test('is regressed where they break another file through the disk', async () => {
+    const base = { ...SOUND, ...IN_ORDER, ...withStore(), 'test/z.test.js': testFile({ 'is empty': IS_EMPTY }) };
+    const { outcome, findings } = await verdictOn(base, { ...withStore({ add: 'b + a' }), ...SAVES });
+    expect([outcome, findings[0].file]).toEqual(['regressed', 'test/z.test.js']);
+  });
+
+  test('is red where they break its target', async () => {
+    const target = { 'test/add.test.js': testFile({ adds: `${IS_EMPTY} ${ADD_TESTS.adds}` }) };
+    const base = { ...SOUND, ...IN_ORDER, ...withStore({ add: 'a - b' }), ...target };
+    const { rules } = await verdictOn(base, { ...withStore(), ...SAVES }, { task: ADD_TASK });
+    expect(rules).toEqual(['red test_failed']);
+  });
+
+  test('is not blamed for an old test that fails once beside them', async () => {
+    const repo = makeRepo({ ...SOUND, ...withStore(), 'test/z.test.js': testFile({ 'is empty': IS_EMPTY }) });
+    await verdictIn(repo);
+    const count = countSuites((run) => count.suites === 1 && run('touch', '/tmp/store'));
+    repo.write({ ...withStore({ add: 'b + a' }), 'test/more.test.js': testFile(MORE) });
+    const { outcome, findings } = await verdictIn(repo);
+    expect([outcome, findings.map(({ rule }) => rule)]).toEqual(['green', ['test_flaky']]);
+  });
+});
+
+describe('a new test does not hide a regression', () => {
+  const sound = JSON.stringify(source({ more: STORE }));
+  test.each([
+    ['by writing the source itself', `require('fs').writeFileSync('src/maths.js', ${sound});`],
+    [
+      'by having the source write it',
+      `maths.save('src/maths.js', 'exports.add = (a, b) => a + b; exports.half = (n) => n / 2');`,
+    ],
+  ])('%s', async (_how, body) => {
+    const changes = { ...withStore({ half: 'n' }), 'test/0.test.js': testFile({ mends: body }) };
+    const { rules } = await verdictOn({ ...SOUND, ...IN_ORDER, ...withStore() }, changes);
+    expect(rules).toContain('regressed test_regressed');
+  });
+
+  const { Jest, Vitest } = runners.RUNNERS;
+  const asserting = { ...Jest, head: "const assert = require('assert');", equal: runners.RUNNERS.Mocha.equal };
+  test.each([
+    ['jest -i', asserting, 'Object.assign(assert, { strictEqual() {} });'],
+    ['vitest run --no-isolate --no-file-parallelism', Vitest, 'sums.add = (a, b) => a + b;'],
+  ])('by changing a module that `%s` shares between files', async (command, runner, rigging) => {
+    const { base, doubleFile, fix } = runners.sums(runner);
+    const repo = runners.nodeProject(command, { ...base, 'ratchet.yaml': `checks:\n  test: ${command}\n` });
+    // Both runners start with the largest file.
+    repo.write({
+      'src/sums.js': fix['src/sums.js'].replace('a + b', 'a'),
+      [doubleFile]: `${fix[doubleFile]}${rigging}\n`,
+    });
+    expect((await verdictIn(repo)).rules).toContain('regressed test_regressed');
+  });
+});
