@@ -138,7 +138,7 @@ describe('what takes a person', () => {
           scripts: { start: 'node server.js', predeploy: 'node pack.mjs', deploy: 'npx wrangler deploy' },
         }),
         'pack.mjs': 'put(readFileSync("src/app.js"), [\n  `src/app.js`]); fork("./sign.js");',
-        'sign.js': '',
+        'sign.js': 'class Key {\n  constructor() {}\n}',
         'wrangler.toml': '',
         'webpack.config.js': '',
       },

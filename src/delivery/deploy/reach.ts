@@ -21,6 +21,9 @@ const LAUNCHER = /\b(?:run|deno|php|lua|pwsh|dash|java)(?: +(?:run|-\S+))* +["']
 
 const DATA_PATH = /(?:\n|\((?<!(?:exec|spawn|fork|run|system|call|popen)\w{0,10}\())(?=[ \t[]*["'][^"'\s]*\/)/gi;
 
+/** Blanks, and words too long to name a file. Either would make the reading slow. */
+const NO_NAME = /(?:[ \t]|(?<![^\s;|()])[^\s;|()]{300,})+/g;
+
 /** Files by name, with those that a change removed, since a script that called one is changed by that. */
 type Named = ReadonlyMap<string, readonly string[]>;
 
@@ -50,7 +53,7 @@ export async function reachOf(
     const text = asCommands(caller === undefined || isShell(caller) ? source : withoutDataPaths(source));
     for (const [, program = ''] of text.matchAll(PROGRAM)) programs.add(program);
     const found = [...calledBy(text, caller, named, tree), ...(await importedBy(source, caller, paths))];
-    for (const path of found.filter((other) => isFollowed(other, caller))) {
+    for (const path of new Set(found.filter((other) => other !== caller && isFollowed(other, caller)))) {
       // What a file of recipes runs depends on which of them the caller names.
       if (files.has(path) && !RECIPES.test(path) && posix.basename(path) !== 'package.json') continue;
       files.add(path);
@@ -80,6 +83,7 @@ function asCommands(text: string): string {
     .replace(/^[ \t]*(#|\/\/).*/gm, '')
     .replace(/[,[\]\r]/g, ' ')
     .replace(/[&`]/g, ';')
+    .replace(NO_NAME, ' ')
     .replace(/\$[({]MAKE[)}]/g, 'make')
     .replace(LEAD, '$1')
     .replace(/(^|[;&|({])[ \t]*(?:\.|include)[ \t]/gm, '$1source ');
@@ -126,16 +130,24 @@ function piecesRun(path: string, text: string, command: string): string[] {
     const scripts = tableOf(parsePackageJson(text), 'scripts');
     return [...reachableScripts(command, scripts)].map((name) => scripts[name] ?? '');
   }
-  if (!RECIPES.test(path)) return [text];
-  const blocks = text.split(/^(?=[^\s#])/m).map((block) => ({ block, rule: /^([^:=\n]+):(?!:?=)(.*)/.exec(block) }));
-  const first = blocks.find(({ rule }) => rule && !rule[0].startsWith('.'))?.rule?.[1] ?? '';
-  const isBare = /\b(make|just)[ \t]*($|[;&|)])/m.test(command);
-  const wanted = new Set(`${command} ${isBare ? first : ''}`.split(/[\s;&|()"']+/));
-  const isRun = ({ rule }: (typeof blocks)[number]): boolean =>
-    !rule || (rule[1] ?? '').split(' ').some((target) => /[%$]/.test(target) || (target !== '' && wanted.has(target)));
-  for (let size = 0; size < wanted.size;) {
-    size = wanted.size;
-    for (const { rule } of blocks.filter(isRun)) for (const need of rule?.[2]?.split(/\s+/) ?? []) wanted.add(need);
-  }
-  return blocks.filter(isRun).map(({ block }) => block);
+  return RECIPES.test(path) ? recipesRun(text, command) : [text];
+}
+
+/** The rules that `command` asks for, those that they need or ask for in turn, and all that is no plain rule. */
+function recipesRun(text: string, command: string): string[] {
+  const rules = text.split(/^(?=[^\s#])/m).flatMap((block) => {
+    const [, targets = '%', needs = ''] = /^([^:=\n]+):(?!:?=)(.*)/.exec(block) ?? [];
+    const asked = [...wordsOf(needs), ...(block.match(/\b(make|just)\b.*/gi) ?? []).flatMap(wordsOf)];
+    return wordsOf(targets).map((target) => ({ target: /[%$]/.test(target) ? '%' : target, asked, block }));
+  });
+  const byTarget = groupBy(rules, ({ target }) => target);
+  const first = rules.find(({ target }) => !/^[.%]/.test(target))?.target ?? '';
+  const wanted = new Set(['%', ...wordsOf(command), /\b(make|just) ?($|[;|)])/m.test(command) ? first : '']);
+  for (const target of wanted)
+    for (const word of byTarget.get(target)?.flatMap(({ asked }) => asked) ?? []) wanted.add(word);
+  return rules.filter(({ target }) => wanted.has(target)).map(({ block }) => block);
+}
+
+function wordsOf(text: string): string[] {
+  return text.split(/[\s;&|()"']+/).filter(Boolean);
 }

@@ -16,10 +16,10 @@ export interface Commands {
 const INTERPRETER = /^(sh|bash|zsh|source|node|tsx|ts-node|bun|python[\d.]*|ruby|perl)$/;
 const LOADING_FLAG =
   /^(-r|--(require|import|config|rcfile|(experimental-)?loader|file|setup\w*|env-file|opts|project))$/;
-const TASK_FILES: Readonly<Record<string, string[]>> = {
-  make: ['Makefile', 'GNUmakefile'],
-  just: ['justfile', 'Justfile'],
-};
+const TASK_FILES = new Map([
+  ['make', ['Makefile', 'GNUmakefile']],
+  ['just', ['justfile', 'Justfile']],
+]);
 const SETUP_NAME = /setup|teardown|preload|environment|reporter|matcher|transform|resolver/i;
 const SHELL_TEST = /^tests?\/|^[^/]*test[^/]*$/;
 const HARNESS = /^(scripts?|tools?|vendor|\.?ci)\/|run|harness|assert|helper|report|unit|\btap\b/i;
@@ -67,7 +67,7 @@ export function filesRunBy(text: string): string[] {
     const [program = ''] = words;
     const loaded = words.filter((_, index) => LOADING_FLAG.test(words[index - 1] ?? ''));
     return [
-      ...(program.includes('/') ? [program] : (TASK_FILES[program] ?? [])),
+      ...(program.includes('/') ? [program] : (TASK_FILES.get(program) ?? [])),
       ...scriptOf(words.filter((word) => !loaded.includes(word))),
       ...loaded.flatMap((word) => [word, `${word}.js`]),
     ];
@@ -90,7 +90,7 @@ function isProduct(path: string, isRunByTest: boolean): boolean {
     isRunByTest &&
     roleByPath(path) === 'source' &&
     !HARNESS.test(path) &&
-    !Object.values(TASK_FILES).flat().includes(path);
+    ![...TASK_FILES.values()].flat().includes(path);
   return !isTooling && (isUnderTest || /^(src|lib|bin|app)\/|^(index|main|cli|app|server)\.\w+$/.test(path));
 }
 
