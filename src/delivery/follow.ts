@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { systemClock } from '../base/clock.ts';
 import { ifPresent } from '../base/files.ts';
 import { listRefs } from '../git/ref-lists.ts';
-import { loadPolicy } from '../project/policy.ts';
+import { findEntries, listFolders } from '../git/trees.ts';
+import { POLICY_FILE, settingsAt } from '../project/policy.ts';
 import { optionsOf, type Project } from '../project/project.ts';
-import { openTree, type TreeFiles } from '../project/tree-files.ts';
-import { planNameOf } from './plans/plan.ts';
+import { DONE_FOLDER, PLAN_FOLDER, planNameOf } from './plans/plan.ts';
 import { openQueue, type Queue } from './queue.ts';
 import { observe, type Observed } from './state/observe.ts';
 import { statusOf, type QueueStatus } from './status.ts';
@@ -40,14 +40,11 @@ export interface Sighting {
  */
 export function followQueue(project: Project): (hasChanged?: boolean) => Promise<Sighting | null> {
   let last: { stamp: string; dueMs: number; isSettled: boolean; sighting: Promise<Sighting | null> } | undefined;
-  let open: { tree: string; queue: Queue | undefined } | undefined;
+  let open: { policy: string | undefined; queue: Queue | undefined } | undefined;
   const look = async (): Promise<Sighting | null> => {
-    const files = await openTree(project.repo, 'HEAD');
-    if (open?.tree !== files.tree || !open.queue)
-      open = {
-        tree: files.tree,
-        queue: (await hasQueue(project, files)) ? await openQueue(optionsOf(project)) : undefined,
-      };
+    const [policy] = await findEntries(project.repo, 'HEAD', [POLICY_FILE]);
+    if (!open?.queue || open.policy !== policy?.id)
+      open = { policy: policy?.id, queue: (await hasQueue(project)) ? await openQueue(optionsOf(project)) : undefined };
     const { queue } = open;
     if (!queue) return null;
     const observed = await observe(queue, { isHasty: true });
@@ -69,9 +66,9 @@ export function followQueue(project: Project): (hasChanged?: boolean) => Promise
 }
 
 /** A project with no queue is not to have its forge asked, or its token demanded. */
-async function hasQueue({ repo }: Project, files: TreeFiles): Promise<boolean> {
-  if ([...files.entries.keys()].some((path) => planNameOf(path))) return true;
-  const { forge, board, queue } = (await loadPolicy(files, repo.root)).settings;
+async function hasQueue({ repo }: Project): Promise<boolean> {
+  if ((await listFolders(repo, 'HEAD', [PLAN_FOLDER, DONE_FOLDER])).some(({ path }) => planNameOf(path))) return true;
+  const { forge, board, queue } = await settingsAt(repo, 'HEAD');
   return (forge ?? board ?? queue) !== undefined || (await listRefs(repo, TRACES)).length > 0;
 }
 

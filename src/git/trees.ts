@@ -50,8 +50,8 @@ async function inBatches(
 async function list(place: GitPlace, args: readonly string[]): Promise<PathEntry[]> {
   return (await gitRecords(place, ['ls-tree', '-z', ...args])).map((record) => {
     const tab = record.indexOf('\t');
-    const [mode = '', , id = ''] = record.slice(0, tab).split(' ');
-    return { mode, id, path: record.slice(tab + 1) };
+    const id = record.slice(record.lastIndexOf(' ', tab) + 1, tab);
+    return { mode: record.slice(0, MODE.file.length), id, path: record.slice(tab + 1) };
   });
 }
 

@@ -2,8 +2,9 @@
 import { chmodSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { followQueue } from '../../src/delivery/follow.ts';
 import { historyFolder } from '../../src/git/history.ts';
-import { checkMemory, status, sync } from '../../src/index.ts';
+import { auditSchedule, checkMemory, status, sync } from '../../src/index.ts';
 import { openProject } from '../../src/project/project.ts';
 import { defineTask } from '../../src/project/task.ts';
 import { openTree } from '../../src/project/tree-files.ts';
@@ -96,4 +97,24 @@ test('branches share the packs of the history before their fork, and see nothing
     await branchOff('5'),
   ];
   expect(fifth.filter((pack) => second.includes(pack))).toHaveLength(1);
+});
+
+test('the schedule lists no tree, and reads the policy’s past once for all entries', async () => {
+  const entry = { cron: 'daily', work: 'once' };
+  const repo = makeRepo(project({ schedule: { a: entry, b: entry, c: entry } }));
+  const { result, calls } = await traced(repo, auditSchedule);
+  expect(result).toHaveLength(3);
+  expect([calls(/^rev-list/).length, calls(/^ls-tree -z -r/).length]).toEqual([1, 0]);
+});
+
+test('a queue that is followed lists its tree once, and is opened anew only for another policy', async () => {
+  const repo = makeRepo({ ...project(), ...plans({ one: {} }) });
+  const { result, calls } = await traced(repo, async (at) => {
+    const look = followQueue(await openProject(at));
+    const [first, second] = [await look(true), await look(true)];
+    repo.commit(project({ board: 'local' }));
+    return [first, second, await look(true)].map(({ queue }) => queue === first.queue);
+  });
+  expect(result).toEqual([true, true, false]);
+  expect(calls(/^ls-tree -z -r/)).toHaveLength(2);
 });

@@ -2,7 +2,7 @@ import { RatchetError } from '../../base/errors.ts';
 import { likelyMeant } from '../../base/text.ts';
 import { commitsChanging } from '../../git/logs.ts';
 import { resolveCommit } from '../../git/revisions.ts';
-import { POLICY_FILE, loadPolicy, type Policy } from '../../project/policy.ts';
+import { POLICY_FILE, settingsAt, type PolicyFile } from '../../project/policy.ts';
 import { openProject, type Project, type ProjectOptions } from '../../project/project.ts';
 import { parsePolicyFile } from '../../project/schemas.ts';
 import type { ScheduleEntry } from '../../project/sections/schedule.ts';
@@ -20,22 +20,21 @@ export interface ScheduleOptions extends ProjectOptions {
 
 export interface Schedule {
   readonly project: Project;
-  readonly policy: Policy;
+  readonly settings: PolicyFile;
   readonly entries: readonly (readonly [name: string, entry: ScheduleEntry])[];
 }
 
 /** The entries of the committed policy, or only the one that is named. */
 export async function openSchedule(options: ScheduleOptions): Promise<Schedule> {
   const project = await openProject(options);
-  const { repo } = project;
-  const policy = await loadPolicy(await openTree(repo, (await resolveCommit(repo, 'HEAD')).tree), repo.root);
+  const settings = await settingsAt(project.repo, (await resolveCommit(project.repo, 'HEAD')).tree);
   // Machines that share a schedule must agree on its ticks.
   const usualZone = options.shared ? 'UTC' : undefined;
-  const all = Object.entries(policy.settings.schedule ?? {}).map(
+  const all = Object.entries(settings.schedule ?? {}).map(
     ([name, entry]) => [name, { ...entry, timezone: entry.timezone ?? usualZone }] as const,
   );
   const entries = all.filter(([name]) => options.name === undefined || name === options.name);
-  if (entries.length > 0 || options.name === undefined) return { project, policy, entries };
+  if (entries.length > 0 || options.name === undefined) return { project, settings, entries };
   if (all.length === 0) throw noEntries();
   const names = all.map(([name]) => name);
   const meant = likelyMeant(options.name, names);
@@ -43,21 +42,25 @@ export async function openSchedule(options: ScheduleOptions): Promise<Schedule> 
   throw campaignError('unknown-entry', `the schedule has no entry "${options.name}"`, hint);
 }
 
-/** When the entry was committed with the times that it has now. */
-export async function timedSinceMs({ project: { repo }, policy }: Schedule, name: string): Promise<number> {
-  const now = policy.settings.schedule?.[name];
-  let sinceMs = Date.now();
+/** When each entry was committed with the times that it has now. */
+export async function timedSinceMs({ project: { repo }, settings, entries }: Schedule): Promise<Map<string, number>> {
+  let unchanged = entries.map(([name]) => name);
+  const sinceMs = new Map<string, number>();
   for (const { id, timeMs } of await commitsChanging(repo, POLICY_FILE, MAX_POLICY_VERSIONS)) {
-    const then = entryIn(await (await openTree(repo, id, [POLICY_FILE])).text(POLICY_FILE), name);
-    if (then?.cron !== now?.cron || then?.timezone !== now?.timezone) break;
-    sinceMs = timeMs;
+    if (unchanged.length === 0) break;
+    const earlier = scheduleIn(await (await openTree(repo, id, [POLICY_FILE])).text(POLICY_FILE));
+    unchanged = unchanged.filter((name) => {
+      const [then, now] = [earlier?.[name], settings.schedule?.[name]];
+      return then?.cron === now?.cron && then?.timezone === now?.timezone;
+    });
+    for (const name of unchanged) sinceMs.set(name, timeMs);
   }
   return sinceMs;
 }
 
-function entryIn(policyText: string | undefined, name: string): ScheduleEntry | undefined {
+function scheduleIn(policyText: string | undefined): PolicyFile['schedule'] {
   try {
-    return parsePolicyFile(policyText ?? '', POLICY_FILE).schedule?.[name];
+    return parsePolicyFile(policyText ?? '', POLICY_FILE).schedule;
   } catch (error) {
     // Nothing could run under a policy that does not load.
     if (error instanceof RatchetError) return undefined;

@@ -5,8 +5,10 @@ import { reviseFile, type Installed } from '../../delivery/checkout-files.ts';
 import { ratchetJob, renderWorkflow, workflowPath } from '../../delivery/workflows/render.ts';
 import type { Flow, FlowStep } from '../../flows/flow.ts';
 import { loadFlow } from '../../flows/load.ts';
+import { loadPolicy, type Policy } from '../../project/policy.ts';
 import type { ProjectOptions } from '../../project/project.ts';
 import type { ScheduleEntry } from '../../project/sections/schedule.ts';
+import { openTree } from '../../project/tree-files.ts';
 import { safeName } from '../../runtime/home.ts';
 import { campaignError } from '../errors.ts';
 import { cronLine, writeCrontab } from './cron.ts';
@@ -30,8 +32,7 @@ export interface InstalledSchedule extends Omit<Installed, 'action'> {
 
 /** Gives what makes a timer call `ratchet schedule run`, and with `write` puts it in place. */
 export async function installSchedule(options: InstallScheduleOptions): Promise<InstalledSchedule> {
-  const schedule = await openSchedule(options);
-  const { project, policy, entries } = schedule;
+  const { project, settings, entries } = await openSchedule(options);
   if (entries.length === 0) throw noEntries();
   if (options.timer === 'cron') {
     const text = cronLine(project, options.shared ?? false);
@@ -39,9 +40,9 @@ export async function installSchedule(options: InstallScheduleOptions): Promise<
   }
   for (const [name, entry] of entries) await refuseUnfit(name, entry, project.repo.root);
   // Gitea reads GitHub's folder too, unless it finds its own.
-  const isGitea = policy.settings.forge?.kind === 'gitea' || existsSync(join(project.repo.root, '.gitea/workflows'));
+  const isGitea = settings.forge?.kind === 'gitea' || existsSync(join(project.repo.root, '.gitea/workflows'));
   const file = workflowPath(isGitea ? 'gitea' : 'github', 'ratchet-schedule');
-  const text = workflowOf(schedule);
+  const text = workflowOf(entries, await loadPolicy(await openTree(project.repo, 'HEAD'), project.repo.root));
   if (!options.write) return { file, text, action: 'printed' };
   const keep = { keep: 'Ratchet did not write it; move it away, and run the command again' };
   const revise = (before = ABOUT): string | typeof keep => (before.includes(ABOUT) ? text : keep);
@@ -49,7 +50,7 @@ export async function installSchedule(options: InstallScheduleOptions): Promise<
 }
 
 /** A job for each entry, which the times that started the workflow select. */
-function workflowOf({ policy, entries }: Schedule): string {
+function workflowOf(entries: Schedule['entries'], policy: Policy): string {
   const jobs = entries.map(([name, { cron }]) => {
     // The runner's own delay is no reason to miss a tick, so this asks for the tick and not for what is due.
     const run = `ratchet schedule run --shared --tick -- ${shellWord(name)}`;

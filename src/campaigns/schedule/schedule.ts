@@ -35,9 +35,10 @@ export async function auditSchedule(
   options: ScheduleOptions & { readonly limit?: number | undefined } = {},
 ): Promise<AuditedEntry[]> {
   const schedule = await openSchedule(options);
+  const timedSince = await timedSinceMs(schedule);
   const audit = async ([name, entry]: Schedule['entries'][number]): Promise<AuditedEntry> => {
     const facts = await factsOf(await homeOf(schedule, name, options), entry);
-    const sinceMs = await timedSinceMs(schedule, name);
+    const sinceMs = timedSince.get(name) ?? facts.nowMs;
     const ticks = ticksOf({ ...facts, sinceMs }, Math.min(options.limit ?? DEFAULT_AUDITED_TICKS, KEPT_TICKS));
     return { name, cron: timesOf(entry), job: describeJob(entry), next: nextTick(entry, facts.nowMs), ticks };
   };
@@ -103,10 +104,10 @@ async function factsOf({ site, journal }: Home<TickEvent>, entry: ScheduleEntry)
 }
 
 async function homeOf(
-  { project, policy }: Schedule,
+  { project, settings }: Schedule,
   name: string,
   { shared }: ScheduleOptions,
 ): Promise<Home<TickEvent>> {
-  const forge = shared ? await openForge(project, policy) : undefined;
+  const forge = shared ? await openForge(project, { settings }) : undefined;
   return homeAt(forge?.repo ?? project.repo, `schedule/${safeName(name)}`, forge?.leases);
 }
