@@ -5,7 +5,7 @@ import { hasLateTest, type Observation } from './lab/observation.ts';
 import { runProbes } from './probes/run.ts';
 import { TIMING, drawingOn } from './tests/chance.ts';
 import { unsteady } from './tests/flakes.ts';
-import { isJoint, runApart } from './tests/joint.ts';
+import { runApart } from './tests/joint.ts';
 import { ownTestsOf } from './tests/own-tests.ts';
 import { mendedTests, provingTests } from './tests/proof.ts';
 import { filesOf, isPassed, overlaid, passesIn, testsIn, testsOf, type Suite } from './tests/suite.ts';
@@ -33,13 +33,13 @@ export class Rehearsal implements Company {
     return true;
   }
 
-  besideSuite(exam: Examination, base: Suite, trial: TargetsTrial, judged: Promise<Suite>): void {
+  besideSuite(exam: Examination, base: Suite, trial: TargetsTrial, judged: Promise<Suite>, isJoint: boolean): void {
     if (!this.#hasSpareCore) return;
     const isLost = new AbortController();
     const work = [
       // The reruns that tell a flake from a regression get the machine to themselves.
       judged.then((suite) => testsOf(base).some((test) => isPassed(test) && !passesIn(suite, test)) && isLost.abort()),
-      ...(isJoint(exam, base, trial) ? [] : [rehearseOwnSuite(exam, base, this.#ended.signal)]),
+      ...(isJoint ? [] : [rehearseOwnSuite(exam, base, this.#ended.signal)]),
       rehearseStages(exam, base, trial, AbortSignal.any([this.#ended.signal, isLost.signal])),
     ];
     this.#work.push(Promise.allSettled(work));

@@ -23,7 +23,7 @@ function countSuites(before) {
   return count;
 }
 
-const IN_ORDER = { 'ratchet.yaml': 'checks:\n  test: node --test --test-concurrency=1\n' };
+const IN_ORDER = { 'ratchet.yaml': 'checks:\n  test: node --test --test-concurrency=1 test/*.test.js\n' };
 const STORE = `const fs = require('node:fs');
 exports.save = (path, text) => fs.writeFileSync(path ?? '/tmp/store', text ?? '');
 exports.isEmpty = () => !fs.existsSync('/tmp/store');\n`;
@@ -83,6 +83,26 @@ describe('a new test does not hide a regression', () => {
     ],
   ])('%s', async (_how, body) => {
     const changes = { ...withStore({ half: 'n' }), 'test/0.test.js': testFile({ mends: body }) };
+    const { rules } = await verdictOn({ ...SOUND, ...IN_ORDER, ...withStore() }, changes);
+    expect(rules).toContain('regressed test_regressed');
+  });
+
+  const HALVES = "for (const [n, half] of require('./cases').all) assert.equal(maths.half(n), half);";
+  const CASES = 'exports.all = [[8, 4]];\n';
+  test.each([
+    ['by taking a helper’s place', 'test/cases/index.js', IN_ORDER, 'regressed test_regressed'],
+    ['by changing a helper that the runner takes for a test', 'test/cases.js', {}, 'review test_changed'],
+  ])('%s', async (_how, helper, policy, rule) => {
+    const base = { ...SOUND, ...policy, [helper]: CASES, 'test/half.test.js': testFile({ halves: HALVES }) };
+    const changes = { 'src/maths.js': source({ half: 'n' }), 'test/cases.js': `${CASES}exports.all.pop();\n` };
+    expect((await verdictOn(base, changes)).rules).toContain(rule);
+  });
+
+  test('by leaving data that the source now needs', async () => {
+    const changes = {
+      ...withStore({ half: "fs.readFileSync('store.txt') && n / 2" }),
+      'test/0.test.js': testFile({ saves: "maths.save('store.txt');" }),
+    };
     const { rules } = await verdictOn({ ...SOUND, ...IN_ORDER, ...withStore() }, changes);
     expect(rules).toContain('regressed test_regressed');
   });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { reachesOut } from '../../src/verify/tests/reach.ts';
+import { mayLoad, reachesOut } from '../../src/verify/tests/reach.ts';
 
 const adding = (line, oldText = '', sharesBuiltins = false) =>
   reachesOut({ oldText, newText: `${oldText}\n${line}\n` }, sharesBuiltins);
@@ -34,4 +34,16 @@ test.each([
 test('any of Node’s modules is a way to another test where the runner shares them', () => {
   const patches = (isShared) => adding('assert.equal = () => {};', "const assert = require('assert');", isShared);
   expect([patches(true), patches(false), adding("it('path', () => {});", '', true)]).toEqual([true, false, false]);
+});
+
+test.each([
+  ["import { cases } from './parse.test.js';", 'test/parse.test.ts', true],
+  ["require('../test/cases/')", 'test/cases/index.js', true],
+  ["import '#test/cases';", 'test/cases.js', true],
+  ["for (const name of readdirSync(here)) require('./cases/' + name);", 'test/cases/one.js', true],
+  ['mod cases;', 'test/cases.rs', true],
+  ["const parse = require('../src/parse'); describe('parse', globalThis.run);", 'test/parse.js', false],
+  ["import { parse } from '../index.js';", 'test/index.js', false],
+])('%s may load %s: %s', (text, file, loads) => {
+  expect(mayLoad(file.endsWith('.rs') ? 'test/main.rs' : 'test/other.js', text, [file])).toBe(loads);
 });

@@ -38,22 +38,27 @@ async function rerun(
   return { rounds, passes: (test) => suites.filter((suite) => passesIn(suite, test)).length };
 }
 
-/** Tells, for tests that passed on the tree `from` and not on the tree `to`, a flake from a regression. */
+/** A tree, and the suite whose runners start its tests. Their arguments may list the files. */
+interface Side {
+  readonly tree: string;
+  readonly like: Suite;
+}
+
+/** Tells, for tests that passed on the side `from` and not on the side `to`, a flake from a regression. */
 export async function standingsOf(
   exam: Examination,
-  base: Suite,
   lost: readonly TestResult[],
-  { from, to }: { readonly from: string; readonly to: string },
+  { from, to }: { readonly from: Side; readonly to: Side },
 ): Promise<Map<TestResult, Standing>> {
   const standings = new Map<TestResult, Standing>();
   if (lost.length === 0) return standings;
-  const onCandidate = await rerun(exam, to, lost, base, ROUNDS);
-  const onBase = await rerun(exam, from, lost, base, ROUNDS);
+  const onCandidate = await rerun(exam, to.tree, lost, to.like, ROUNDS);
+  const onBase = await rerun(exam, from.tree, lost, from.like, ROUNDS);
   // A test may need its neighbours, or suffer from them, so a file's results alone settle nothing in its favour.
   const wholeRuns = new Map<string, Promise<Suite>>();
-  const passesAmongAll = async (where: string, test: TestResult): Promise<boolean> => {
-    const run = (): Promise<Suite> => exam.tester.run(where, { like: base, checks: [test.check], repeat: ROUNDS + 1 });
-    return passesIn(await remember(wholeRuns, `${where} ${test.check}`, run), test);
+  const passesAmongAll = async ({ tree, like }: Side, test: TestResult): Promise<boolean> => {
+    const run = (): Promise<Suite> => exam.tester.run(tree, { like, checks: [test.check], repeat: ROUNDS + 1 });
+    return passesIn(await remember(wholeRuns, `${tree} ${test.check}`, run), test);
   };
 
   for (const test of lost) {

@@ -2,21 +2,58 @@
 // base's unchanged files fare, and they need not run a second time.
 import type { Examination } from '../examination.ts';
 import { MAX_WRITTEN } from '../lab/observation.ts';
+import { roleByPath } from '../roles.ts';
 import { languageOf } from '../syntax/parse.ts';
 import { disagreementOf } from './integrity.ts';
 import { coveredBy } from './names.ts';
 import { ownTestsOf } from './own-tests.ts';
-import { reachesOut } from './reach.ts';
-import { filesOf, isFailed, isPassed, overlaid, runOf, suiteOf, testsOf, type CheckRun, type Suite } from './suite.ts';
+import { mayLoad, reachesOut } from './reach.ts';
+import {
+  filesOf,
+  isFailed,
+  isPassed,
+  overlaid,
+  runOf,
+  suiteOf,
+  testsIn,
+  testsOf,
+  type CheckRun,
+  type Suite,
+} from './suite.ts';
 import { isPartOf, type TargetsTrial } from './targets-first.ts';
 
 /** Whether the run of the candidate's own suite may stand in for most of the base's side. */
-export function isJoint(exam: Examination, base: Suite, trial: TargetsTrial): boolean {
+export async function isJoint(exam: Examination, base: Suite, trial: TargetsTrial): Promise<boolean> {
   const { changes, isSeparable } = ownTestsOf(exam.patch, base);
   if (changes.length === 0 || !isSeparable) return false;
   const apart = [...(trial.quick ? trial.files : []), ...filesApart(exam, base, trial)];
   const sharesBuiltins = base.runs.some(({ observation }) => observation.sharesBuiltins);
-  return (apart.length === 0 || isPartOf(apart, base)) && !changes.some((change) => reachesOut(change, sharesBuiltins));
+  if (apart.length > 0 && !isPartOf(apart, base)) return false;
+  if (changes.some((change) => reachesOut(change, sharesBuiltins))) return false;
+  return !(await isLoadedByOthers(
+    exam,
+    base,
+    changes.map(({ path }) => path),
+  ));
+}
+
+/** A file of tests may be a helper as well, and a new one may take a helper's place. */
+async function isLoadedByOthers(
+  { base, patch }: Examination,
+  suite: Suite,
+  changed: readonly string[],
+): Promise<boolean> {
+  const files = changed.filter((path) => !path.endsWith('.go'));
+  const languages = new Set(files.map(languageOf));
+  const isOther = (path: string): boolean => languages.has(languageOf(path)) && !files.includes(path);
+  const isOfTests = (path: string): boolean =>
+    testsIn(suite, path).length > 0 || ['test', 'support'].includes(roleByPath(path));
+  const others = [...base.entries.keys()].filter((path) => isOther(path) && isOfTests(path));
+  const texts = await base.texts(others);
+  return (
+    others.some((path, index) => mayLoad(path, texts[index] ?? '', files)) ||
+    patch.some(({ path, newText = '' }) => isOther(path) && mayLoad(path, newText, files))
+  );
 }
 
 /** Runs the base's test files that the candidate changed or may have mended, without its own tests beside them. */
@@ -71,10 +108,8 @@ function endsInOrder(run: CheckRun): boolean {
 function leavesTrace({ base }: Examination, before: CheckRun, { observation }: CheckRun): boolean {
   const { left = [], written } = observation;
   const usual = new Set([...(before.observation.left ?? []), ...before.observation.written]);
-  const isLoadable = (path: string): boolean => languageOf(path) !== undefined || path.endsWith('.json');
   return (
     left.length >= MAX_WRITTEN ||
-    [...left, ...written].some((path) => !usual.has(path) && base.has(path)) ||
-    left.some((path) => !usual.has(path) && isLoadable(path))
+    [...left, ...written.filter((path) => base.has(path))].some((path) => !usual.has(path))
   );
 }

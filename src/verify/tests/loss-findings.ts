@@ -35,7 +35,10 @@ async function lostFindings(
   // Where a check reported nothing at all, its command's finding says it all.
   const reporting = checksOf(testsOf(judged));
   const reported = lost.filter(({ check }) => reporting.includes(check));
-  const standings = await standingsOf(exam, base, reported, { from: exam.base.tree, to: await exam.sides.judged() });
+  const standings = await standingsOf(exam, reported, {
+    from: { tree: exam.base.tree, like: base },
+    to: { tree: await exam.sides.judged(), like: base },
+  });
   const silent = `${lost.length - reported.length} of the base’s passing tests were not reported`;
   return [
     ...testFindings('test_regressed', 'regressed', having(standings, 'regressed'), judged),
@@ -54,7 +57,10 @@ async function freshFindings(
   const editsTests = exam.patch.some(changesTests);
   const isEdited = ({ file }: TestResult): boolean => (file === undefined ? editsTests : edited.has(file));
   const disturbed = fresh.filter((test) => passesIn(judged, test) && !isEdited(test));
-  const standings = await standingsOf(exam, base, disturbed, { from: await exam.sides.judged(), to: exam.sides.own });
+  const standings = await standingsOf(exam, disturbed, {
+    from: { tree: await exam.sides.judged(), like: base },
+    to: { tree: exam.sides.own, like: own },
+  });
   const failed = fresh.filter((test) => (standings.get(test) ?? 'regressed') === 'regressed');
   const bySeverity = groupBy(failed, (test) => (passesIn(base, test) && !isEdited(test) ? 'regressed' : 'red'));
   return [

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { changesSettings, changesTests, type FileChange } from '../patch/patch.ts';
-import { filesOf, type Suite } from './suite.ts';
+import { WHOLE_FILE } from '../runners/protocol.ts';
+import { filesOf, testsIn, type Suite } from './suite.ts';
 
 /** How the candidate's tests differ from the base's. */
 export interface OwnTests {
@@ -12,7 +13,7 @@ export interface OwnTests {
   readonly baseFiles: readonly string[];
   /** The runners load each test file, or each Go package, apart from the others. */
   readonly isIsolated: boolean;
-  /** No test outside those files loads what is changed. */
+  /** All that is changed are files of tests, which the runners load apart. */
   readonly isSeparable: boolean;
 }
 
@@ -25,7 +26,9 @@ export function ownTestsOf(patch: readonly FileChange[], base: Suite): OwnTests 
   const baseFiles = reported.filter((file) => programs.has(programOf(file)));
   // A changed file from which no test was reported may be a helper.
   const standsAlone = ({ path, role, before }: FileChange): boolean =>
-    role === 'test' && !isInCrate(path) && (!before || reported.includes(path));
+    role === 'test' &&
+    !isInCrate(path) &&
+    (!before || testsIn(base, path).some(({ name, isFault }) => isFault || name !== WHOLE_FILE));
   const isIsolated = base.runs.every(({ observation }) => observation.isIsolated);
   return { changes, files, baseFiles, isIsolated, isSeparable: isIsolated && changes.every(standsAlone) };
 }

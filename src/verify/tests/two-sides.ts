@@ -24,7 +24,8 @@ export type RunWhole = (tester: Tester) => Promise<Suite>;
 export interface Company {
   /** Starts the whole suite early. False where that could disturb the targets in `files`. */
   besideTargets(exam: Examination, base: Suite, files: readonly string[], runWhole: RunWhole): Promise<boolean>;
-  besideSuite(exam: Examination, base: Suite, trial: TargetsTrial, judged: Promise<Suite>): void;
+  /** With `isJoint`, the candidate's own suite is what runs. */
+  besideSuite(exam: Examination, base: Suite, trial: TargetsTrial, judged: Promise<Suite>, isJoint: boolean): void;
   end(): Promise<void>;
 }
 
@@ -51,11 +52,10 @@ export async function twoSides(exam: Examination, company: Company): Promise<Two
     const suite = await own();
     return joined(exam, base, await runApart(exam, base, trial), suite);
   };
-  const judge = (): Promise<Suite> => {
-    const suite = isJoint(exam, base, trial)
-      ? jointly().then((found) => found ?? whole(tree, { like }))
-      : whole(tree, { like });
-    company.besideSuite(exam, base, trial, suite);
+  const judge = async (): Promise<Suite> => {
+    const isOneRun = await isJoint(exam, base, trial);
+    const suite = isOneRun ? jointly().then((found) => found ?? whole(tree, { like })) : whole(tree, { like });
+    company.besideSuite(exam, base, trial, suite, isOneRun);
     return suite;
   };
   const judgeAlone = async (): Promise<Suite> => {
