@@ -22,6 +22,7 @@ interface EarlierWork {
   readonly tree: string;
   /** The targets that it passes. To fail one again is a regression. */
   readonly targets: readonly string[];
+  readonly parts: readonly Part[];
 }
 
 /** A change between two trees, and the limits that it was made under. */
@@ -76,6 +77,15 @@ export function defineTask(given: TaskFile, file?: string): Task {
     overrides: { checks, budget, max_changed_lines, protected_paths, allowed_paths },
     file,
   };
+}
+
+/** The task for further work on a candidate that was put together from parts. The whole gets what they had between them. */
+export function withoutParts({ parts, ...task }: Task): Task {
+  if (!parts) return task;
+  const scopes = parts.map(({ allowedPaths }) => allowedPaths);
+  const allowed_paths = scopes.some(({ length }) => length === 0) ? [] : [...new Set(scopes.flat())];
+  const max_changed_lines = parts.reduce((sum, { maxChangedLines }) => sum + maxChangedLines, 0);
+  return { ...task, overrides: { ...task.overrides, allowed_paths, max_changed_lines } };
 }
 
 /** Where a task's `hidden_dir` may be: people write it from the task's folder or from the repository's top. */

@@ -2,6 +2,7 @@ import { RatchetError } from '../base/errors.ts';
 import type { Repository } from '../git/repository.ts';
 import { findCommit, type Commit } from '../git/revisions.ts';
 import { openProject, type ProjectOptions } from '../project/project.ts';
+import { withoutParts } from '../project/task.ts';
 import type { VerdictData } from '../verify/verdict.ts';
 import { searchError } from './errors.ts';
 import { editNumbered, nodeViewOf, type NodeView } from './node-record.ts';
@@ -100,6 +101,7 @@ export async function rewind(options: RewindOptions): Promise<RunResult> {
   const { hint, maxAttempts, parallel = run.parallel, sandbox = run.sandbox } = options;
   const plan = {
     ...run.plan,
+    task: withoutParts(run.task),
     root: await keptCommit(project.repo, name, commit),
     rewoundFrom: name,
     parallel,

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { approve, audit, diff, graphStatus, reject, resumeGraph } from '../../src/index.ts';
+import { approve, audit, diff, graphStatus, reject, resumeGraph, rewind, tree } from '../../src/index.ts';
 import { RIGHT, breaking, fixing, graphRepo, nodeOf, statesOf, testOf } from '../graph/support.js';
 import { RATCHET, ratchet } from '../support/cli.js';
 import { agentOf, testFile, writing } from '../support/maths.js';
@@ -134,6 +134,24 @@ test('a node is held to its own scope and size, also in a file that an earlier n
   repo.commit({ 'NOTES.md': 'Later.\n' });
   await approve(repo.place);
   expect(repo.git('show', 'HEAD:src/a.js')).toContain('touched');
+});
+
+test('a node that undoes an earlier node’s work has left its scope, unless that work was a stray', async () => {
+  const nodes = [nodeOf('a', { allowed_paths: ['src/a.js', 'A.md'] }), nodeOf('b', { allowed_paths: 'src/b.js' })];
+  const repo = graphRepo(['a', 'b'], nodes);
+  const agent = agentOf(`${fixing('a')}; echo a | tee A.md B.md`, 'true', `${fixing('b')}; rm A.md B.md`, 'true');
+  const result = await repo.go(agent);
+  expect(reasonsOf(result)).toEqual([['out_of_scope', 'A.md']]);
+  expect(result.nodes[1].reason).toContain('A.md');
+});
+
+test('an agent that goes on from a graph’s result is held to the graph’s scope and size', async () => {
+  const repo = graphRepo(['a'], [nodeOf('a', { allowed_paths: 'src/', max_changed_lines: 9 })]);
+  const { run } = await repo.go(fixing('a'));
+  const agent = { command: 'seq 20 > STRAY.md' };
+  const again = await rewind({ ...repo.place, node: `${run}-0`, agent, hint: 'More', maxAttempts: 1 });
+  const { nodes } = await tree({ ...repo.place, run: again.run });
+  expect(nodes.at(-1).outcome).toBe('review');
 });
 
 test('a node’s protected paths hold what earlier nodes left there, and their reasons for review cost it no turn', async () => {

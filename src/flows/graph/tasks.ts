@@ -30,20 +30,24 @@ export function taskOfNode(standing: Standing, node: GraphNode): TaskFile {
 export function buildingOn(standing: Standing, task: TaskFile, tree: string): Task {
   const fulfilled = nodesThat('fulfilled', standing.state, standing.graph.nodes);
   const { f2p_visible = [], f2p_hidden = [] } = jointTask(standing, fulfilled);
-  return { ...defineTask(task), earlier: { tree, targets: [...f2p_visible, ...f2p_hidden] } };
+  return { ...defineTask(task), earlier: { tree, targets: [...f2p_visible, ...f2p_hidden], parts: partsOf(standing) } };
 }
 
-/** The task of the one change that goes to the gate. Each node's part of it is held to that node's limits as they now are. */
+/** The task of the one change that goes to the gate. */
 export function taskOfWhole(standing: Standing, nodes: readonly GraphNode[]): Task {
-  const { graph, state, policy } = standing;
+  const { graph } = standing;
   const share = nodes.length < graph.nodes.length ? ` (${nodes.length} of ${graph.nodes.length} objectives)` : '';
   const statement = `${graph.statement.replace(/$/m, share)}\n\n${list(nodes.map(oneLine))}`;
-  const parts = state.parts.map(({ node, from, to }): Part => {
+  return { ...defineTask({ ...jointTask(standing, nodes), statement }), parts: partsOf(standing) };
+}
+
+/** Each node's part of the work is held to that node's limits as they now are. */
+function partsOf({ graph, state, policy }: Standing): Part[] {
+  return state.parts.map(({ node, from, to }) => {
     const task = graph.nodes.find(({ id }) => id === node)?.task;
     const allowedPaths = task?.allowed_paths ?? policy.allowedPaths;
     return { from, to, allowedPaths, maxChangedLines: task?.max_changed_lines ?? policy.maxChangedLines };
   });
-  return { ...defineTask({ ...jointTask(standing, nodes), statement }), parts };
 }
 
 export function jointTask({ graph }: Pick<Standing, 'graph'>, nodes: readonly GraphNode[]): TaskFile {

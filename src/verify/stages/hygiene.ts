@@ -13,27 +13,45 @@ const GENERATED =
   /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|(dist|generated|__generated__)\/.*)$|\.(lockb?|snap|map|min\.(js|css)|pb\.go|generated\.\w+)$|_pb2\.py$/;
 
 export async function hygieneStage(exam: Examination): Promise<StageReport> {
-  const { repo, sides, patch, policy, task } = exam;
+  const { sides, patch, policy, task } = exam;
   const { allowedPaths, maxChangedLines } = policy;
   const parts = task?.parts ?? [{ from: await startOf(exam), to: sides.own, allowedPaths, maxChangedLines }];
+  const changed = new Set(patch.map(({ path }) => path));
+  const past = [...(task?.earlier?.parts ?? [])];
   const strays = new Set<string>();
   const oversized: Finding[] = [];
   let total = 0;
   for (const part of parts) {
     if (part.allowedPaths.length > 0) {
       const isAllowed = pathMatcher(part.allowedPaths);
-      for (const { path } of await diffTrees(repo, part.from, part.to)) if (!isAllowed(path)) strays.add(path);
+      const outside = (await pathsOf(exam, part)).filter((path) => !isAllowed(path) && !isLogbookEntry(path));
+      // To put a file back as the base has it needs nobody's judgement, unless that undoes what was asked for.
+      const wanted = outside.every((path) => changed.has(path)) ? undefined : await changedInScope(exam, past);
+      for (const path of outside) if (changed.has(path) || wanted?.has(path)) strays.add(path);
     }
+    past.push(part);
     const size = await sizeOf(exam, part);
     total += size;
     const message = `${size} lines are changed, and max_changed_lines is ${part.maxChangedLines}`;
     if (size > part.maxChangedLines) oversized.push(finding('too_large', 'review', message));
   }
-  // A file that is as the base has it needs nobody's judgement, whoever put it back.
-  const outOfScope = patch
-    .filter(({ path }) => strays.has(path) && !isLogbookEntry(path))
-    .map(({ path }) => finding('out_of_scope', 'review', 'it is outside allowed_paths', { file: path }));
+  const outOfScope = [...strays]
+    .toSorted()
+    .map((file) => finding('out_of_scope', 'review', 'it is outside allowed_paths', { file }));
   return { summary: `${counted(total, 'line')} changed`, findings: [...bounded(outOfScope), ...oversized] };
+}
+
+async function pathsOf({ repo }: Examination, { from, to }: Part): Promise<string[]> {
+  return (await diffTrees(repo, from, to)).map(({ path }) => path);
+}
+
+async function changedInScope(exam: Examination, parts: readonly Part[]): Promise<Set<string>> {
+  const found: string[][] = [];
+  for (const part of parts) {
+    const paths = await pathsOf(exam, part);
+    found.push(part.allowedPaths.length > 0 ? paths.filter(pathMatcher(part.allowedPaths)) : paths);
+  }
+  return new Set(found.flat());
 }
 
 async function sizeOf({ repo, base }: Examination, { from, to, maxChangedLines }: Part): Promise<number> {
