@@ -27,6 +27,17 @@ test('a change to any part of a Gradle build is `review`', async () => {
   );
 });
 
+test('a build in a folder has its own buildSrc, and a project with Gradle files only as data has no build', async () => {
+  const nested = [
+    'src/android/buildSrc/src/main/kotlin/A.kt',
+    'src/android/gradle/x.xml',
+    'src/android/app/build.gradle',
+  ];
+  const tool = ['lib/gradle/parse.js', 'lib/gradle/__fixtures__/build.gradle'];
+  const among = async (base) => [...nested, ...tool].filter(await gradleBuildOf(treeOf({ [base]: '' })));
+  expect([await among('src/android/settings.gradle'), await among(tool[1])]).toEqual([nested, []]);
+});
+
 test('a library, a package named gradle and a test’s data are no part of the build', async () => {
   const others = ['library/src/main/java/A.java', 'src/main/java/org/gradle/A.java', 'src/test/resources/build.gradle'];
   expect(others.filter(await gradleBuildOf(treeOf(BUILD)))).toEqual([]);
