@@ -107,11 +107,15 @@ test('where the name is computed, the modules that a release would hold stand fo
   const namesIn = async (setup, more) =>
     (await readPythonProject(treeOf({ ...modules, 'setup.py': `setup(**about, ${setup})`, ...more }))).names.toSorted();
   expect(await namesIn('packages=P')).toEqual(['my_kit', 'sums']);
+  expect(await namesIn('packages=P', { 'requirements.txt': 'sums==1.0\n' })).toEqual(['my_kit', 'sums']);
   expect(await namesIn('packages=P, py_modules=M')).toEqual(['lone', 'my_kit', 'setup', 'sums']);
   const form = fc.constantFrom(
     (wanted) => [`packages=P, install_requires=["a[b]", '${wanted}'], extras_require={"all": ["sums[x]"]}`],
     (wanted) => ['packages=P', { 'setup.cfg': `[options]\r\ninstall_requires =\r\n  a\r\n  ${wanted}\r\nx = sums` }],
-    (wanted) => ['packages=P', { 'requirements.txt': `# sums\nsums-extra\n${wanted}\n` }],
+    (wanted) => [
+      'packages=P, install_requires=read("requirements.txt")',
+      { 'requirements.txt': `# sums\nsums-extra\n${wanted}\n` },
+    ],
   );
   const wanted = fc.tuple(fc.constantFrom('my-kit', 'My_Kit'), fc.constantFrom('', '>=1', ' == 2', '[a]', '; a'));
   const property = fc.asyncProperty(form, wanted, async (write, parts) => {

@@ -60,7 +60,9 @@ async function shippedModules(files: TreeFiles, project: string): Promise<string
   const paths = [...packagingOf(files, project), 'requirements.txt'].map((file) => posix.join(project, file));
   const texts = await files.texts(paths);
   const packaging = texts.slice(0, -1).join('\n');
-  const listed = [...(packaging.match(REQUIREMENTS) ?? []), texts.at(-1) ?? ''].join('\n');
+  // A list that the packaging does not read may come from `pip freeze`, and name the project's own release.
+  const fromFile = packaging.includes('requirements') ? (texts.at(-1) ?? '') : '';
+  const listed = [...(packaging.match(REQUIREMENTS) ?? []), fromFile].join('\n');
   const required = new Set(listed.toLowerCase().replaceAll('-', '_').match(REQUIRED_NAME));
   const shipsFiles = /py[-_]modules/.test(packaging) || !/\bpackages\b/.test(packaging);
   const prefix = project === '.' ? '' : `${project}/`;
