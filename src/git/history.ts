@@ -5,7 +5,7 @@ import { ifPresent, listFolder } from '../base/files.ts';
 import { byRecency, cacheFolder, touch } from '../base/folders.ts';
 import { heldBy } from './ancestry.ts';
 import { conversionsOf, lfsPaths } from './conversions.ts';
-import { git, nulSeparated, withEnv, type GitPlace } from './git.ts';
+import { git, gitAnswer, gitBytes, nulSeparated, withEnv, type GitPlace } from './git.ts';
 import { RATCHET_IDENTITY, type Repository } from './repository.ts';
 import { mergeBase } from './revisions.ts';
 
@@ -30,10 +30,15 @@ export async function historyFolder(repo: Repository, commit: string): Promise<s
 
     const packs = join(draft, 'objects/pack');
     const alike = (await byRecency(cache)).filter((name) => name.endsWith(kind)).map((name) => join(cache, name));
-    const earlier = await reusePacks(repo, alike, commit, packs);
-    // An object that a partial clone never fetched stays missing.
-    const pack = ['pack-objects', '--quiet', '--revs', '--window=0', '--missing=allow-any', join(packs, 'pack')];
-    await git(repo, pack, `${commit}\n${earlier ? `^${earlier}\n` : ''}`);
+    const filters = await gitAnswer(repo, ['config', '--get-regexp', String.raw`^remote\..*\.partialclonefilter$`]);
+    const ancestor = await ancestorFolder(repo, alike.slice(0, MAX_CANDIDATES), commit, filters !== undefined);
+    const earlier = ancestor && (await reusePacks(ancestor, packs));
+    const range = `${commit}\n${earlier ? `^${earlier}\n` : ''}`;
+    // An object that a partial clone never fetched stays missing. Only `rev-list` can walk past a missing tree.
+    const pack = ['pack-objects', '--quiet', '--window=0', '--missing=allow-any', join(packs, 'pack')];
+    const list = ['rev-list', '--objects', '--missing=allow-any', '--stdin'];
+    if (filters?.includes('tree:')) await git(repo, pack, await gitBytes(repo, list, range));
+    else await git(repo, [...pack, '--revs'], range);
     await putAt({ cwd: draft, env: { ...repo.env, GIT_DIR: draft, GIT_WORK_TREE: draft } }, commit);
   });
 }
@@ -50,14 +55,8 @@ async function putAt(place: GitPlace, commit: string): Promise<void> {
 const commitIn = (folder: string): string => basename(folder).split('-')[0] ?? '';
 
 /** Links the packs of an ancestor, so that only what came since has to be packed. */
-async function reusePacks(
-  repo: Repository,
-  cached: readonly string[],
-  commit: string,
-  to: string,
-): Promise<string | undefined> {
-  const folder = await ancestorFolder(repo, cached.slice(0, MAX_CANDIDATES), commit);
-  if (!folder || !(await touch(folder))) return undefined;
+async function reusePacks(folder: string, to: string): Promise<string | undefined> {
+  if (!(await touch(folder))) return undefined;
   const from = join(folder, 'objects/pack');
   const files = await listFolder(from);
   if (files.length > MAX_PACK_FILES) return undefined;
@@ -70,11 +69,14 @@ async function ancestorFolder(
   repo: Repository,
   cached: readonly string[],
   commit: string,
+  isPartial: boolean,
 ): Promise<string | undefined> {
   const [latest] = cached;
   if (!latest) return undefined;
   const held = await heldBy(repo, commit, cached.map(commitIn));
   if (held.length > 0) return cached.find((folder) => held.includes(commitIn(folder)));
+  // The fork's files may be fetched only later, and its packs would never gain them.
+  if (isPartial) return undefined;
   // Git may have collected the commit of an old folder.
   const fork = await mergeBase(repo, commit, commitIn(latest)).catch(() => undefined);
   return fork === undefined || fork === commit ? undefined : historyFolder(repo, fork);

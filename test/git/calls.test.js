@@ -99,6 +99,27 @@ test('branches share the packs of the history before their fork, and see nothing
   expect(fifth.filter((pack) => second.includes(pack))).toHaveLength(1);
 });
 
+test.each(['blob:none', 'tree:0'])('in a clone with the filter %s, each branch’s git has its files', async (filter) => {
+  const made = makeRepo({ 'a.txt': 'a' });
+  const branches = { one: { 'a.txt': '1' }, two: { 'a.txt': '2' }, three: { 'b.txt': '3' } };
+  for (const [name, files] of Object.entries(branches)) {
+    made.git('switch', '--quiet', '--create', name, made.base);
+    made.commit(files);
+  }
+  const clone = join(made.outside, 'clone');
+  made.git('config', 'uploadpack.allowFilter', 'true');
+  made.git('clone', '--quiet', `--filter=${filter}`, '--branch=one', `file://${made.root}`, clone);
+  const { repo } = await openProject({ repo: clone, env: made.env });
+  for (const [name, files] of Object.entries(branches)) {
+    made.git('-C', clone, 'switch', '--quiet', name);
+    const folder = await historyFolder(repo, made.git('rev-parse', name));
+    expect(made.git('--git-dir', folder, 'show', 'HEAD:a.txt')).toBe(files['a.txt'] ?? 'a');
+  }
+  made.git('-C', clone, '-c', 'user.name=A', '-c', 'user.email=a@example.com', 'merge', '--quiet', '--no-edit', 'one');
+  const merged = await historyFolder(repo, made.git('-C', clone, 'rev-parse', 'HEAD'));
+  expect(made.git('--git-dir', merged, 'show', 'HEAD:a.txt', 'HEAD:b.txt')).toBe('13');
+});
+
 test('the schedule lists no tree, and reads the policy’s past once for all entries', async () => {
   const entry = { cron: 'daily', work: 'once' };
   const repo = makeRepo(project({ schedule: { a: entry, b: entry, c: entry } }));
