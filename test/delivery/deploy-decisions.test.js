@@ -152,9 +152,51 @@ describe('what takes a person', () => {
         'send.pl': '',
       },
     ],
+    ['python manage.py migrate', { 'manage.py': '', 'shop/migrations/0002_drop.py': '' }],
+    ['./ship.sh', { 'ship.sh': 'cd cloud && ./ship.sh', 'cloud/ship.sh': '' }],
+    [
+      'make deploy',
+      {
+        Makefile: 'deploy:\n\t$(MAKE) -C cloud push\n\tmake -f send.mk send\n',
+        'cloud/Makefile': 'push:\n\t$(PYTHON) push.py\n',
+        'push.py': '',
+        'send.mk': 'send:\n\t.venv/bin/python send.py && npx zx tell.mjs\n',
+        'send.py': '',
+        'tell.mjs': '',
+      },
+    ],
+    [
+      'npm ci && pnpm --filter @shop/api deploy',
+      {
+        'package.json': JSON.stringify({ scripts: { postinstall: 'node patch.js' } }),
+        'patch.js': '',
+        'apps/api/package.json': JSON.stringify({ scripts: { deploy: 'node up.js' } }),
+        'apps/api/up.js': '',
+        'apps/api/fly.toml': '',
+      },
+    ],
+    [
+      'docker compose up && terraform apply && ansible-playbook plays/site.yml && kubectl apply -k k8s/prod; cd web && vercel',
+      {
+        'compose.yaml': '',
+        'cloud/dns/main.tf': '',
+        'plays/site.yml': '',
+        'k8s/base/job.yaml': '',
+        'web/vercel.json': '',
+        'web/Dockerfile': '',
+      },
+    ],
   ])('all that `%s` runs with credentials, and no more of the app', async (run, files) => {
     expect(await guarded({ deploy: { run, env: ['TOKEN'] } }, files)).toEqual(Object.keys(files));
     expect(await guarded({ steps: { smoke: { run, env: ['TOKEN'] } } }, files)).toEqual(Object.keys(files));
+  });
+
+  test('not the package that a script lies in, or that it imports one file of', async () => {
+    const files = { 'web/ship.sh': 'python3 ../up.py', 'up.py': 'from shop.version import N', 'shop/version.py': '' };
+    const rest = { 'web/go.mod': '', 'web/src/en.yml': '', 'shop/__init__.py': '', 'shop/cart.py': '' };
+    const held = (given) => guarded(given, { ...files, ...rest });
+    expect(await held({ deploy: { run: 'web/ship.sh', env: ['TOKEN'] } })).toEqual(Object.keys(files));
+    expect(await held({ steps: { smoke: { run: 'web/ship.sh' } } })).toEqual(['web/ship.sh', 'up.py']);
   });
 
   test('the helpers of a step that has no credentials, but not the app or the tests that it runs', async () => {

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { pathMatcher } from '../../project/patterns.ts';
 import { POLICY_FILE } from '../../project/policy.ts';
 import type { DeploySettings, DeploySetting } from '../../project/sections/deploy.ts';
+import { isManifest } from '../../project/stacks/index.ts';
 import type { TreeFiles } from '../../project/tree-files.ts';
 import type { RunResult } from '../../search/result.ts';
 import { roleByPath } from '../../verify/roles.ts';
@@ -20,7 +21,12 @@ const steers = pathMatcher([
   '**/azure-pipelines*.{yml,yaml}',
 ]);
 
-const PRODUCT = /(^|\/)(src|lib|app)\/|^(index|main|cli|app|server)\.\w+$/;
+const PRODUCT = /(^|\/)(src|lib|app)\/|^(internal|pkg)\/|^(index|main|cli|app|server)\.\w+$/;
+/** Tools find these by themselves, and follow them from one to the next. */
+const INFRASTRUCTURE =
+  /^(infra(structure)?|deploy(ments?)?|(dev)?ops|terraform|cdk|k8s|kubernetes|helm|charts|ansible)\/|\.(tf|tfvars|bicep)$/;
+const MIGRATIONS = /(^|\/)(migrations?|migrate|alembic)\//;
+const SETTINGS = /\.(ya?ml|toml|config\.[cm]?[jt]s)$|(^|[/.])Dockerfile(\.\w+)?$/;
 
 export const HIGH_RISK = 'the item is high in risk';
 
@@ -66,30 +72,44 @@ function commandsOf(settings: readonly DeploySetting[]): string[] {
 
 /** The scripts that judge or deploy the work. The product and its tests, which those run in turn, are the work. */
 async function scriptsOf(commands: readonly string[], { tree, paths }: Changed): Promise<(path: string) => boolean> {
+  const toolFolderOf = toolFoldersIn(tree);
+  const isProduct = (path: string): boolean =>
+    PRODUCT.test(path) || tree.entries.has(`${path.split('/')[0]}/__init__.py`);
   const isScript = (path: string, caller: string | undefined): boolean =>
     caller === undefined ||
     /\.(ba|z)?sh$|(^|\/)package\.json$/.test(path) ||
-    (roleByPath(path) !== 'test' && (!PRODUCT.test(path) || path.startsWith(`${toolFolderOf(caller)}/`)));
+    (roleByPath(path) !== 'test' && (!isProduct(path) || path.startsWith(`${toolFolderOf(caller)}/`)));
   const { files } = await reachOf(commands, tree, paths, isScript);
   return (path) => files.has(path);
 }
 
 /**
  * Where commands get credentials, all that they run counts, the product too. So does what no reading can follow: the
- * files beside a script, and the settings of a tool.
+ * files beside a script, the settings of a tool, and the migrations that it finds.
  */
 async function trustedBy(commands: readonly string[], { tree, paths }: Changed): Promise<(path: string) => boolean> {
-  const { files, programs } = await reachOf(commands, tree, paths, () => true);
-  const folders = [...files].flatMap((path) => toolFolderOf(path) ?? []);
+  if (commands.length === 0) return () => false;
+  const { files, started, places, programs } = await reachOf(commands, tree, paths, () => true);
+  const folders = [...started].map(toolFoldersIn(tree)).filter((folder) => folder !== undefined);
   const isSettings = (path: string): boolean => {
-    const [, tool = ''] = /^\.?([\w-]+?)(?:rc|file)?(?:\.config\.\w+|\.(?:ya?ml|toml|jsonc?))?$/.exec(path) ?? [];
-    return programs.has(tool.toLowerCase()) || (commands.length > 0 && /\.config\.[cm]?[jt]s$/.test(path));
+    const [, tool = ''] = /^\.?([\w-]+?)(?:rc|file)?(?:\.config\.\w+|\.jsonc?)?$/.exec(posix.basename(path)) ?? [];
+    const isNear = places.has(path) || places.has(posix.dirname(path));
+    return INFRASTRUCTURE.test(path) || (isNear && (SETTINGS.test(path) || programs.has(tool.toLowerCase())));
   };
-  return (path) => files.has(path) || folders.some((folder) => path.startsWith(`${folder}/`)) || isSettings(path);
+  const migrates = [...places].some((word) => /migrat|alembic/i.test(word));
+  return (path) =>
+    files.has(path) ||
+    folders.some((folder) => path.startsWith(`${folder}/`)) ||
+    isSettings(path) ||
+    (migrates && MIGRATIONS.test(path));
 }
 
-/** The folder of a script, unless the script lies among the product or at the top of a package. */
-function toolFolderOf(path: string): string | undefined {
-  const isAtTop = !path.includes('/') || posix.basename(path) === 'package.json';
-  return isAtTop || PRODUCT.test(path) ? undefined : posix.dirname(path);
+/** Gives the folder of a script, unless the script lies among the product or at the top of a package. */
+function toolFoldersIn(tree: TreeFiles): (path: string) => string | undefined {
+  const tops = new Set(['.', ...[...tree.entries.keys()].filter(isManifest).map((path) => posix.dirname(path))]);
+  return (path) => {
+    const folder = posix.dirname(path);
+    const isTools = /^(scripts|tools)\//.test(path) || INFRASTRUCTURE.test(path);
+    return PRODUCT.test(path) || (tops.has(folder) && !isTools) ? undefined : folder;
+  };
 }

@@ -10,14 +10,21 @@ const SHELL = /(^|\/)[^./]+$|\.(ba|z)?sh$|\.mk$/;
 const SCRIPT = /\.(rb|pl|php|ps1|lua|awk|jq)$/;
 const RECIPES = /(^|\/)((GNU)?makefile|justfile)$|\.mk$/i;
 const PACKAGE_MANAGER = /\b(npm|pnpm|yarn|bun)\b|\bnode --run\b/;
+const WORKSPACES = /\b(turbo|nx|lerna|workspaces?)\b|\b(p?npm|bun)\b[^\n;|]{0,80} (-[rFw]|--recursive|--filter)\b/;
+/** These run scripts that they do not name. */
+const LIFECYCLE = /\b(p?npm|yarn|bun) (ci|i|install|pack|publish)\b/;
 /** What may stand before the program of a command. */
 const LEAD =
   /(^|[;&|({])[ \t]*(?:(?:if|elif|then|else|do|while|until|exec|env|time|sudo|nohup|!)[ \t]+|[@-](?=[\w.$]))+/gm;
 
 const PROGRAM = /(?:^|[;|(])[ \t]*(?:\w+=[^\s;|(]* +)*(?:npx +(?:-\S+ +)*)?([\w-]+)/gm;
 
-/** As in `uv run FILE` and `go run FOLDER`, and the interpreters that checks seldom use. */
-const LAUNCHER = /\b(?:run|deno|php|lua|pwsh|dash|java)(?: +(?:run|-\S+))* +["']?([^\s"';|)]+)/g;
+/** As in `uv run FILE`, `go run FOLDER` and `make -f FILE`, and the interpreters that checks seldom use. */
+const LAUNCHER =
+  /\b(?:run|deno|php|lua|pwsh|dash|java|zx|jiti|(?:vite|babel)-node|make(?= -f))(?: +(?:run|-\S+))* +["']?([^\s"';|)]+)/g;
+
+/** As in `$(PYTHON) FILE` and `.venv/bin/python FILE`. */
+const INDIRECT_INTERPRETER = /(?:\$[({]?|\/bin\/)(python|node|ruby)[\w.]{0,10}[)}]?"? /gi;
 
 const DATA_PATH = /(?:\n|\((?<!(?:exec|spawn|fork|run|system|call|popen)\w{0,10}\())(?=[ \t[]*["'][^"'\s]*\/)/gi;
 
@@ -33,6 +40,10 @@ export type IsFollowed = (path: string, caller: string | undefined) => boolean;
 export interface Reach {
   /** Scripts, what they call and import, and the manifests and makefiles whose recipes are run. */
   readonly files: ReadonlySet<string>;
+  /** Those of them that a command starts, and not only an import loads. */
+  readonly started: ReadonlySet<string>;
+  /** Each path that a command may mean by one of its words, and the folders that commands may run in. */
+  readonly places: ReadonlySet<string>;
   /** The names of the programs that are started on the way. */
   readonly programs: ReadonlySet<string>;
 }
@@ -46,14 +57,19 @@ export async function reachOf(
 ): Promise<Reach> {
   const paths = new Set([...tree.entries.keys(), ...changed]);
   const named = groupBy([...paths], (path) => posix.basename(path));
-  const [files, programs] = [new Set<string>(), new Set<string>()];
+  const [files, started] = [new Set<string>(), new Set<string>()];
+  const [places, programs] = [new Set<string>(), new Set<string>()];
   const queue = commands.map((text): [string, string | undefined] => [text, undefined]);
   const seen = new Set<string>();
   for (const [source, caller] of queue) {
     const text = asCommands(caller === undefined || isShell(caller) ? source : withoutDataPaths(source));
     for (const [, program = ''] of text.matchAll(PROGRAM)) programs.add(program);
-    const found = [...calledBy(text, caller, named, tree), ...(await importedBy(source, caller, paths))];
-    for (const path of new Set(found.filter((other) => other !== caller && isFollowed(other, caller)))) {
+    const near = placesIn(text, caller);
+    for (const place of near) places.add(place);
+    const called = new Set(calledBy(text, near, named, tree));
+    for (const path of new Set([...called, ...(await importedBy(source, caller, paths))])) {
+      if (path === caller || !isFollowed(path, caller)) continue;
+      if (called.has(path)) started.add(path);
       // What a file of recipes runs depends on which of them the caller names.
       if (files.has(path) && !RECIPES.test(path) && posix.basename(path) !== 'package.json') continue;
       files.add(path);
@@ -64,7 +80,7 @@ export async function reachOf(
       }
     }
   }
-  return { files, programs };
+  return { files, started, places, programs };
 }
 
 function isShell(path: string): boolean {
@@ -85,38 +101,54 @@ function asCommands(text: string): string {
     .replace(/[&`]/g, ';')
     .replace(NO_NAME, ' ')
     .replace(/\$[({]MAKE[)}]/g, 'make')
+    .replace(INDIRECT_INTERPRETER, (_, name: string) => ` ${name.toLowerCase()} `)
     .replace(LEAD, '$1')
     .replace(/(^|[;&|({])[ \t]*(?:\.|include)[ \t]/gm, '$1source ');
 }
 
-function calledBy(text: string, caller: string | undefined, named: Named, tree: TreeFiles): string[] {
-  const words = new Set(text.split(/[\s"'=;&|()<>]+/));
+function argumentsIn(text: string): string[] {
+  return [...new Set(text.split(/[\s"'=;&|()<>]+/))];
+}
+
+/** A path less the start that only the running script knows. */
+function tailOf(word: string): string {
+  return word.replace(/^.*[$}][^/]*\/|^(\.{0,2}\/)+/, '');
+}
+
+/** A path may start at the top or beside its script. */
+function placesIn(text: string, caller = ''): Set<string> {
+  const tails = ['.', ...argumentsIn(text).map(tailOf)];
+  const starts = ['.', posix.dirname(caller)];
+  return new Set(starts.flatMap((start) => tails.map((tail) => posix.join(start, tail).replace(/\/$/, ''))));
+}
+
+function calledBy(text: string, near: ReadonlySet<string>, named: Named, tree: TreeFiles): string[] {
   const isCode = (path: string): boolean => SHELL.test(path) || SCRIPT.test(path) || languageOf(path) !== undefined;
   const isProgram = (path: string): boolean => tree.entries.get(path)?.mode === '100755' || /\.(ba|z)?sh$/.test(path);
-  const folders = new Set(['.', ...[...words].map((word) => posix.normalize(word).replace(/\/$/, ''))]);
-  const manifests = PACKAGE_MANAGER.test(text) ? (named.get('package.json') ?? []) : [];
+  const isForAll = WORKSPACES.test(text);
+  const manifests = isForAll || PACKAGE_MANAGER.test(text) ? (named.get('package.json') ?? []) : [];
   const modules = [...text.matchAll(/\bpython[\d.]* +-m +([\w.]+)/g)].flatMap(([, name = '']) =>
     ['.py', '/__main__.py'].map((ending) => `${name.replaceAll('.', '/')}${ending}`),
   );
   const launched = [...text.matchAll(LAUNCHER)].flatMap(([, word = '']) => [word, posix.join(word, 'main.go')]);
-  const resolve = (word: string): readonly string[] => filesMeant(word, caller, named);
+  const resolve = (word: string): readonly string[] => filesMeant(word, near, named);
   return [
     ...[...filesRunBy(text), ...modules, ...launched].flatMap(resolve).filter(isCode),
     // Any program may start another, as `timeout` and `xargs` do.
-    ...[...words]
+    ...argumentsIn(text)
       .filter((word) => /[/.]/.test(word))
       .flatMap(resolve)
       .filter(isProgram),
-    ...manifests.filter((path) => folders.has(posix.dirname(path))),
+    ...manifests.filter((path) => isForAll || near.has(posix.dirname(path))),
   ];
 }
 
-/** A path may start at the top, beside its script, or in a folder that only the running script knows. */
-function filesMeant(word: string, caller: string | undefined, named: Named): readonly string[] {
-  const tail = word.replace(/^.*[$}][^/]*\/|^(\.{0,2}\/)+/, '');
+/** A script may change to any folder that it names, or to one that only the running script knows. */
+function filesMeant(word: string, near: ReadonlySet<string>, named: Named): readonly string[] {
+  const tail = tailOf(word);
   const alike = (named.get(posix.basename(tail)) ?? []).filter((path) => `/${path}`.endsWith(`/${tail}`));
-  const exact = alike.filter((path) => path === tail || path === posix.join(posix.dirname(caller ?? ''), tail));
-  return exact.length > 0 ? exact : alike;
+  if (!alike.some((path) => near.has(path))) return alike;
+  return alike.filter((path) => near.has(path) || near.has(path.slice(0, -tail.length - 1)));
 }
 
 async function importedBy(text: string, path: string | undefined, paths: ReadonlySet<string>): Promise<string[]> {
@@ -128,7 +160,8 @@ async function importedBy(text: string, path: string | undefined, paths: Readonl
 function piecesRun(path: string, text: string, command: string): string[] {
   if (posix.basename(path) === 'package.json') {
     const scripts = tableOf(parsePackageJson(text), 'scripts');
-    return [...reachableScripts(command, scripts)].map((name) => scripts[name] ?? '');
+    const unnamed = LIFECYCLE.test(command) ? ' install prepare pack prepublishOnly' : '';
+    return [...reachableScripts(command + unnamed, scripts)].map((name) => scripts[name] ?? '');
   }
   return RECIPES.test(path) ? recipesRun(text, command) : [text];
 }
