@@ -58,6 +58,17 @@ test('the stop hook grades what the session pushed, and not what it pulled', asy
   expect(await stopHook(session)).toMatchObject({ action: 'hand-back', verdict: { base: theirs } });
 });
 
+test('a session that visits an older branch is not blamed for what the default branch already held', async () => {
+  const repo = makeRepo(SOUND);
+  const session = { env: repo.env, input: JSON.stringify({ session_id: 'a', cwd: repo.root }) };
+  repo.commit(BREAK);
+  repo.git('switch', '--quiet', '--detach', repo.base);
+  await startHook(session);
+  expect(await stopHook(session)).toEqual({ action: 'pass' });
+  repo.git('switch', '--quiet', 'main');
+  expect(await stopHook(session)).toEqual({ action: 'pass' });
+});
+
 test('the stop hook answers in JSON, and no fault of its own holds the agent', async () => {
   const repo = makeRepo(SOUND);
   repo.write(BREAK);

@@ -47,7 +47,7 @@ export async function startHook({ input, ...options }: HookOptions): Promise<voi
   const [file, head] = [fileOf(repo, event), await findCommit(repo, 'HEAD')];
   // A session starts again when it is resumed or compacted, with its work still to be graded.
   if (host.env['RATCHET_OUTBOX'] || !head || existsSync(file)) return;
-  await writeAtomically(file, (await baseOf(repo, head.id, '')).id);
+  await writeAtomically(file, await defaultTip(repo, head.id));
 }
 
 /** Decides whether an agent may end its turn. `input` is the JSON that Claude Code gives a stop hook. */
@@ -57,20 +57,24 @@ export async function stopHook({ input, ...options }: HookOptions): Promise<Stop
   // In a run, the loop does the grading.
   if (host.env['RATCHET_OUTBOX']) return { action: 'pass' };
   const file = fileOf(repo, event);
-  const [settled = '', rounds = '0', lastTree] = (await ifPresent(readFile(file, 'utf8')))?.split(' ') ?? [];
+  const [noted, rounds = '0', lastTree] = (await ifPresent(readFile(file, 'utf8')))?.split(' ') ?? [];
   const head = (await resolveCommit(repo, 'HEAD')).id;
-  const base = await baseOf(repo, head, settled);
+  const settled = noted && (await findCommit(repo, noted)) ? noted : await defaultTip(repo, head);
+  const fork = await forkPoint(repo, head);
+  const base = fork.id === head ? await baseOnDefault(repo, head, settled) : fork;
   const isUntouched = (await snapshotCheckout(repo, LITTER)) === base.tree;
   const verdict = isUntouched ? undefined : await verify({ ...options, repo: repo.root, base: base.id });
 
   // An edit of memory/USER.md may well be the person's own, and no agent must be told to undo that.
   if (!verdict || !isFailure(verdict) || verdict.findings.some(({ rule }) => rule === 'user_memory_changed')) {
-    await writeAtomically(file, head);
+    // A visit to another branch or an older commit must not make the session answer for what lies between.
+    const hasAdvanced = fork.id === head && !(await isAncestor(repo, head, settled));
+    await writeAtomically(file, hasAdvanced ? head : settled);
     return verdict && verdict.outcome !== 'green' ? { action: 'tell', verdict } : { action: 'pass' };
   }
   // A new turn earns new rounds only by changing something, so that a question about red work just gets its answer.
   const round = !event.stop_hook_active && lastTree !== verdict.tree ? 1 : Number(rounds) + 1;
-  await writeAtomically(file, `${base.id} ${round} ${verdict.tree}`);
+  await writeAtomically(file, `${settled} ${round} ${verdict.tree}`);
   return round <= MAX_HAND_BACKS ? { action: 'hand-back', verdict, round } : { action: 'tell', verdict };
 }
 
@@ -78,21 +82,19 @@ function fileOf(repo: Repository, event: HookEvent): string {
   return join(repo.stateDir, 'stop-hook', `v1-${digest([repo.root, event.session_id]).slice(0, 16)}`);
 }
 
-/**
- * The default branch has no fork point. There work begins at what the session has `settled`, or at what has since come
- * from the remote. With nothing settled, it begins at what is pushed.
- */
-async function baseOf(repo: Repository, head: string, settled: string): Promise<Commit> {
-  const fork = await forkPoint(repo, head);
-  if (fork.id !== head) return fork;
+/** Where the default branch stands. What is not yet pushed is still to be graded. */
+async function defaultTip(repo: Repository, head: string): Promise<string> {
+  return (await resolveCommit(repo, (await defaultBranchRefs(repo)).at(-1) ?? head)).id;
+}
+
+/** The default branch has no fork point. There work begins at what is `settled`, or has since come from the remote. */
+async function baseOnDefault(repo: Repository, head: string, settled: string): Promise<Commit> {
   const tracking = (await defaultBranchRefs(repo)).find((ref) => ref.startsWith('refs/remotes/'));
-  const shared = async (other: string | undefined): Promise<string | undefined> =>
-    other && (await findCommit(repo, other)) ? mergeBase(repo, head, other) : undefined;
-  const seen = await shared(settled);
   // To push a commit is not to have it graded.
-  const theirs = await shared(seen && tracking ? await lastFetched(repo, tracking) : tracking);
+  const fetched = tracking && (await lastFetched(repo, tracking));
+  const [seen, theirs] = await Promise.all([mergeBase(repo, head, settled), fetched && mergeBase(repo, head, fetched)]);
   const latest = theirs && (!seen || (await isAncestor(repo, seen, theirs))) ? theirs : seen;
-  return latest ? resolveCommit(repo, latest) : fork;
+  return resolveCommit(repo, latest ?? head);
 }
 
 function parseEvent(input: string): HookEvent {
