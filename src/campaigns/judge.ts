@@ -48,7 +48,7 @@ export function stopOf(campaign: Campaign, { budget }: Policy): CampaignStop | u
   if (now && target !== undefined && gainOf({ ...now, base: target }) >= 0)
     return { reason: 'target', message: `${metric} is ${now.candidate}, and the target is ${target}` };
   // A count has nowhere further to go, and every attempt to move it would be paid for.
-  if (target === undefined && now?.candidate === 0 && now.base > 0 && gainOf(now) > 0)
+  if (target === undefined && now?.candidate === 0 && now.direction !== 'up')
     return { reason: 'target', message: `${metric} is down to 0` };
   if (campaign.stop) return campaign.stop;
   if (campaign.finish) return { reason: 'finished', message: 'it was told to finish' };

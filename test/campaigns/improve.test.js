@@ -31,7 +31,9 @@ describe('a campaign ends', () => {
 
   test('when its count is down to zero', async () => {
     const all = { files: Object.assign({}, ...['a', 'b', 'c', 'd'].map((name) => paying(name).files)) };
-    expect(await campaign(repoInDebt(), [all, all])).toMatchObject({ stopped: 'target', passes: [{}] });
+    const repo = repoInDebt();
+    expect(await campaign(repo, [all, all])).toMatchObject({ stopped: 'target', passes: [{}] });
+    expect(await campaign(repo, [all, all])).toMatchObject({ stopped: 'target', passes: [] });
   });
 
   test('when the agent says that nothing is left, which banks nothing and leaves no pass to approve', async () => {
