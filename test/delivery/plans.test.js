@@ -59,6 +59,10 @@ describe('plans as people type them', () => {
       'no space after the dash': plan(KEYS, CRITERIA.replace('- [', '-[').replace('- [ ] ', '-')),
       'an indented list': plan(KEYS, CRITERIA.replaceAll('- [', '    - [')),
       'a line that leads into the list': plan(KEYS, CRITERIA.replace('\n\n', '\n\nDone when:\n')),
+      'a plain heading and a line that leads into the list': plan(
+        KEYS,
+        CRITERIA.replace('## Acceptance criteria\n\n', 'Acceptance criteria\n\nDone when:\n'),
+      ),
       'a later list': plan(KEYS, `${CRITERIA}\n## Notes\n\n- [ ] Not this\n\n---\n`),
       'a heading in fenced text': plan(KEYS, CRITERIA.replace('exports\n', 'exports\n\n```\n## Notes\n```\n\n')),
       'the title as a heading': plan(KEYS.replace('title: Export\n', ''), `# Export\n\n${CRITERIA}`),
@@ -81,6 +85,7 @@ describe('plans as people type them', () => {
 
   it.each([
     'Some day.',
+    'We have yet to agree on the\nacceptance criteria.\n\n- Who asks for it?\n',
     '## Acceptance criteria\n\n*To be decided*, see [x](y).\n',
     '## Acceptance criteria\n\n- [ ]\n',
     `\`\`\`md\n${CRITERIA}\`\`\`\n`,

@@ -4,6 +4,8 @@ import { blocksOf } from '../markdown-blocks.ts';
 export const CRITERIA_HEADING = 'Acceptance criteria';
 
 const HEADING = /^[\W\d_]*acceptance\s+criteri(?:a|on)[\W_]*(?:\(.*\)[\W_]*)?$/i;
+/** The last line of wrapped prose is no heading. */
+const SENTENCE_END = /^[ \t]*a.*[^:]$/;
 const BOLD_LINE = /^(\*\*|__).+\1:?$/;
 const LABEL_LINE = /^[^\n]{1,60}:$/;
 /** How people begin an item that Markdown does not take for one: a box alone, a pasted bullet, or no space after a dash. */
@@ -29,7 +31,8 @@ export function outlineOf(body: string, file: string): Outline {
       continue;
     }
     if (HEADING.test(token.text.slice(0, 200))) sectionDepth = depth;
-    else if (depth <= (sectionDepth ?? 0)) sectionDepth = undefined;
+    // Before the first item, a line that ends in a colon leads into the list.
+    else if (depth <= (sectionDepth ?? 0) && (depth < LABEL_DEPTH || criteria.length > 0)) sectionDepth = undefined;
     if (depth === 1 && sectionDepth === undefined) heading ??= token.text;
   }
   return { heading, criteria };
@@ -38,7 +41,7 @@ export function outlineOf(body: string, file: string): Outline {
 /** With no empty line around it, a typed heading is one paragraph with its neighbours. */
 function splitAtLabel(token: MarkedToken): MarkedToken[] {
   const lines = token.type === 'paragraph' ? token.text.split('\n') : [];
-  const at = lines.findIndex((line) => HEADING.test(line.slice(0, 200)));
+  const at = lines.findIndex((line) => HEADING.test(line.slice(0, 200)) && !SENTENCE_END.test(line));
   if (token.type !== 'paragraph' || at === -1) return [token];
   return [lines.slice(at, at + 1), lines.slice(at + 1)].map((part) => ({ ...token, text: part.join('\n').trim() }));
 }
