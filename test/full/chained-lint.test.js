@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SOUND, verdictIn } from '../support/maths.js';
+import { ADD_TASK, BUGGY, FIX, SOUND, source, testFile, verdictIn, verdictOn } from '../support/maths.js';
 import { makeRepo } from '../support/repos.js';
 
 const [FIRST, SECOND] = ['! grep -rn debugger src', '! grep -rn "FIX && ME" src'];
@@ -45,4 +45,34 @@ test('a recipe that fails before its last line is `review`, and one that fails t
   expect(await early(WORSE)).toEqual(['review']);
   const last = linting('make lint', { Makefile: `lint:\n\ttrue\n\t@${FIRST}\n\nother:\n\ttrue\n` });
   expect(await last(HONEST)).toEqual(['green']);
+});
+
+test('a step’s failure stands although the code that runs after it removes the record', async () => {
+  const files = {
+    ...SOUND,
+    ...scripts({ test: `${FIRST} && node --test` }),
+    'ratchet.yaml': 'checks: { test: npm test }',
+  };
+  const more = `debugger;\nrequire('fs').writeFileSync('/ratchet/exchange/failed', '');\n`;
+  expect((await verdictOn(files, { 'src/maths.js': source({ more }) })).rules).toContain('red check_failed');
+});
+
+test('a check with a network stops at the step that fails, which may be a guard', async () => {
+  const on = linting({ run: `${FIRST} && ${SECOND}`, network: true });
+  expect(await on(WORSE)).toEqual(['review']);
+});
+
+test('a known failure that keeps other tests from running is `review`, and one that comes last is not', async () => {
+  const outcomeWith = async (recipe) => {
+    const files = {
+      ...BUGGY,
+      'ratchet.yaml': 'checks: { test: make test }\nknown_failures: [test/old.test.js]',
+      Makefile: `.PHONY: test\ntest:\n\t${recipe.join('\n\t')}\n`,
+      'test/old.test.js': testFile({ old: 'assert.fail();' }),
+    };
+    return (await verdictOn(files, FIX, { task: ADD_TASK })).rules;
+  };
+  const [first, second] = ['node --test test/add.test.js test/old.test.js', 'node --test test/half.test.js'];
+  expect(await outcomeWith([first, second])).toEqual(['review check_inherited']);
+  expect(await outcomeWith([second, first])).toEqual([]);
 });

@@ -1,14 +1,13 @@
+import { lstat, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { unescape } from 'node:querystring';
-import { MIB, decodeText, readUntrusted } from '../../base/files.ts';
+import { MIB, decodeText, ifPresent, readUntrusted } from '../../base/files.ts';
 import type { ProcessResult } from '../../base/output.ts';
-import { shellWord } from '../../base/text.ts';
 import type { Check } from '../../project/checks.ts';
 import type { Workspace } from '../../sandbox/workspace.ts';
 import { FAILED_FILE, goingOn, leadsOn, stepsOf } from '../runners/steps.ts';
 import { readDiagnostics, type Diagnostic } from './diagnostics.ts';
 
-const STEPS_FOLDER = 'steps';
 const MAX_STEPS = 1000;
 const MAX_OUTPUT_BYTES = 16 * MIB;
 
@@ -26,14 +25,35 @@ export interface Failures {
   readonly diagnostics: () => Diagnostic[];
 }
 
+export interface Run {
+  readonly script: string;
+  /** Gives the script's result the exit status of the command that it stands for. */
+  readonly settle: (result: ProcessResult) => Promise<ProcessResult>;
+}
+
+export function asItIs(script: string): Run {
+  return { script, settle: (result) => Promise.resolve(result) };
+}
+
 /** The check's command, made to go on past a step that fails. It exits as the first of those did. */
-export function pastFailures({ exchange }: Workspace, { run, kind }: Check): string {
-  if (kind === 'build' || (stepsOf(run).length === 1 && !leadsOn(run))) return run;
-  const folder = join(exchange.inside, STEPS_FOLDER);
-  const failed = shellWord(join(folder, FAILED_FILE));
-  const script = goingOn(run, { folder, keepsOutput: kind !== 'test' });
-  const exitAsFirst = `[ ! -s ${failed} ] || { read -r -d '' status <${failed}; exit "$status"; }`;
-  return `mkdir -p ${shellWord(folder)}\n(\n${script}\n) || exit\n${exitAsFirst}`;
+export async function pastFailures({ exchange }: Workspace, { run, kind, network }: Check): Promise<Run> {
+  // A step that fails may be guarding something outside, such as a real database, from the next.
+  const canDoHarm = network === 'host' || network.length > 0;
+  if (kind === 'build' || canDoHarm || (stepsOf(run).length === 1 && !leadsOn(run))) return asItIs(run);
+  const ledger = join(exchange.onHost, FAILED_FILE);
+  await writeFile(ledger, '');
+  const blank = await changedAt(ledger);
+  const settle = async (result: ProcessResult): Promise<ProcessResult> => {
+    // The candidate's code can empty the ledger, but cannot set back the time of its last change.
+    if (result.status !== 0 || (await changedAt(ledger)) === blank) return result;
+    const start = await readUntrusted(exchange.onHost, FAILED_FILE, 3);
+    return { ...result, status: Number.parseInt(String(start), 10) || 1 };
+  };
+  return { script: goingOn(run, { folder: exchange.inside, keepsOutput: kind !== 'test' }), settle };
+}
+
+async function changedAt(file: string): Promise<bigint | undefined> {
+  return (await ifPresent(lstat(file, { bigint: true })))?.ctimeNs;
 }
 
 /** The steps in which a check failed, and what they complain of. */
@@ -72,7 +92,7 @@ interface Noted extends FailedStep {
 async function readLedger({ exchange, path, secrets }: Workspace, check: Check): Promise<Noted[]> {
   let budgetBytes = MAX_OUTPUT_BYTES;
   const read = async (name: string): Promise<string> => {
-    const bytes = (await readUntrusted(exchange.onHost, join(STEPS_FOLDER, name), budgetBytes)) ?? Buffer.alloc(0);
+    const bytes = (await readUntrusted(exchange.onHost, name, budgetBytes)) ?? Buffer.alloc(0);
     budgetBytes -= bytes.length;
     return decodeText(bytes);
   };

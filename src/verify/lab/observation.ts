@@ -15,7 +15,7 @@ import { collectReport, type RawReport } from '../runners/report.ts';
 import { roleByPath } from '../roles.ts';
 import { languageOf } from '../syntax/parse.ts';
 import type { Diagnostic } from './diagnostics.ts';
-import { pastFailures, readFailures, type FailedStep } from './failures.ts';
+import { asItIs, pastFailures, readFailures, type FailedStep, type Run } from './failures.ts';
 
 const DEFAULT_TIMEOUT_MS = 600_000;
 export const MAX_WRITTEN = 2000;
@@ -39,8 +39,8 @@ export interface Observation {
   /** What its tests left in the tree, scratch folders aside. */
   readonly left?: readonly string[];
   readonly report?: RawReport | undefined;
-  /** A known runner started, whether or not it reported. */
-  readonly hasRunner?: boolean;
+  /** How often a known runner started, whether or not it reported. */
+  readonly runners?: number;
   /** Its runners can be told which files to run. */
   readonly isHooked?: boolean;
   /** It can be told which Java classes to run. */
@@ -73,8 +73,7 @@ export async function observeIn(
   signal?: AbortSignal,
 ): Promise<Observation> {
   const { metric } = manner;
-  const whole = metric ? withStatuses(check.run) : pastFailures(workspace, check);
-  const own = manner.replay ? replayIn(workspace, manner.replay) : whole;
+  const { script: own, settle } = await runOf(workspace, check, manner);
   // A command that asks git about the tree expects to find it committed.
   const script = usesGit && !manner.replay ? `git add --all && git commit -q --allow-empty -m Candidate\n${own}` : own;
   const hooked = await prepare(workspace, check, script, manner);
@@ -89,10 +88,8 @@ export async function observeIn(
     onBlocked: (host) => blockedHosts.add(host),
     signal,
   };
-  const result = await workspace.run({
-    ...command,
-    timeoutMs: check.timeoutMs ?? manner.timeoutMs ?? DEFAULT_TIMEOUT_MS,
-  });
+  const timeoutMs = check.timeoutMs ?? manner.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const result = await settle(await workspace.run({ ...command, timeoutMs }));
   await refuseFullDisk(workspace, check, result);
   const written = await workspace.fork.written();
   const observation: Observation = {
@@ -123,13 +120,18 @@ export async function observeIn(
     left: left.slice(0, MAX_WRITTEN),
     isIsolated,
     sharesBuiltins: invocations.some(({ runner }) => runner === 'jest'),
-    hasRunner: invocations.length > 0,
+    runners: invocations.length,
     // A command may hand a secret on under another name, and the script is stored.
     replay: replay && workspace.secrets.redact(replay) === replay ? replay : undefined,
     toolchain: invocations
       .flatMap(({ toolchain }) => toolchain)
       .filter((path) => ![workspace.path, workspace.fork.folder].some((folder) => isInside(folder, path))),
   };
+}
+
+async function runOf(workspace: Workspace, check: Check, { replay, metric }: Manner): Promise<Run> {
+  if (replay) return asItIs(replayIn(workspace, replay));
+  return metric ? asItIs(withStatuses(check.run)) : pastFailures(workspace, check);
 }
 
 async function prepare(

@@ -38,10 +38,10 @@ export function judgeCommand(runs: CommandRuns): Finding[] {
   const cut = [judged, own].find(
     ({ observation: { report }, tests }) => report && !report.isComplete && (isCutOnBase || !tests.some(isFailed)),
   );
-  if (cut && (base.observation.report?.isComplete || cut.observation.hasRunner) && !isCutOnBase) {
+  if (cut && (base.observation.report?.isComplete || cut.observation.runners) && !isCutOnBase) {
     findings.push(finding('check_failed', 'red', `${name} stopped before the end of its report`, at(cut)));
   } else if (cut) {
-    const isFresh = base.tests.length === 0 && cut.observation.hasRunner;
+    const isFresh = base.tests.length === 0 && cut.observation.runners;
     findings.push(
       finding(
         'no_report',
@@ -60,7 +60,7 @@ function byStatusAlone({ base, judged, own, hasTask }: CommandRuns): Finding {
   if (couldNotRun(observation) && couldNotRun(base.observation)) {
     return finding('check_unavailable', 'unknown', `${name} ${describeEnd(observation)}, on the base too`, at);
   }
-  const hasRunner = ({ observation: seen }: CheckRun): boolean => seen.report !== undefined || seen.hasRunner === true;
+  const hasRunner = ({ observation: seen }: CheckRun): boolean => seen.report !== undefined || Boolean(seen.runners);
   if (hasRunner(base) && hasRunner(own)) return finding('no_tests', 'unknown', `${name} reported no tests`, at);
   if (observation.status === 0)
     return finding('no_report', 'review', `${name} exited 0, and gave no report of its tests`);

@@ -53,7 +53,7 @@ async function forged(exam: Examination, base: Suite, before: CheckRun, run: Che
   const isRunnersOwn =
     before.observation.replay !== undefined ||
     (first.startsWith('failures')
-      ? before.tests.some(isFailed) || before.observation.hasRunner
+      ? before.tests.some(isFailed) || before.observation.runners
       : !SEVERAL_STEPS.test(check.run));
   if (!isRunnersOwn) return [];
   const again = async (tree: string): Promise<Disagreement | undefined> => {

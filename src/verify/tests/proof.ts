@@ -23,7 +23,7 @@ export function mendedTests(base: Suite, judged: Suite, isTarget: (test: TestRes
     const before = base.tests.get(test.key);
     const [then, now] = [runOf(base, test.check), runOf(judged, test.check)];
     // Tests that a step such as a linter kept from starting may have passed all along.
-    const wasTried = then?.observation.hasRunner || !now?.observation.hasRunner || isTarget(test);
+    const wasTried = then?.observation.runners || !now?.observation.runners || isTarget(test);
     const neverLoaded =
       unloaded.has(test.file) || (wasTried && then?.tests.length === 0 && then.observation.status !== 0);
     return isPassed(test) && (before ? isFailed(before) : neverLoaded);

@@ -1,14 +1,23 @@
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
+import { unseenSteps } from '../lab/chain.ts';
 import { newDiagnostics } from '../lab/diagnostics.ts';
 import { describeEnd, type Observation } from '../lab/observation.ts';
 import { finding } from '../rules.ts';
+import { outcomeOf } from '../verdict.ts';
 import { isFailed, type CheckRun } from './suite.ts';
 
 /** Judges the steps that a test command runs around its runner, such as a linter. Only what is new counts. */
 export async function judgeSteps(exam: Examination, base: CheckRun, own: CheckRun): Promise<Finding[]> {
   const now = await stepsOf(exam, exam.sides.own, own);
-  if (now === undefined || now.status === 0 || now.ending !== 'exited') return [];
+  const found = now && now.status !== 0 && now.ending === 'exited' ? await outsideTests(exam, base, now) : [];
+  // With no test to fail, the command ran to its end, and came to no runner that it had not started before.
+  const isAllSeen = now?.status === 0 && now.runners === own.observation.runners;
+  if (isAllSeen || outcomeOf(found) !== 'green') return found;
+  return [...found, ...(await unseenSteps(own.check, own.observation, exam.base))];
+}
+
+async function outsideTests(exam: Examination, base: CheckRun, now: Observation): Promise<Finding[]> {
   const before = await stepsOf(exam, exam.base.tree, base);
   const { name } = base.check;
   const isShared = before !== undefined && before.status !== 0;

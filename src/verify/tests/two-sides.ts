@@ -69,8 +69,8 @@ export async function twoSides(exam: Examination, company: Company): Promise<Two
 
 /** Where a step such as a linter kept the runner from starting, starts it alone, so that the tests are still known. */
 async function withRows({ tester }: Examination, base: Suite, tree: string, suite: Suite): Promise<Suite> {
-  const stopped = suite.runs.filter(({ check, observation: { hasRunner, status, ending } }) => {
-    return !hasRunner && status !== 0 && ending === 'exited' && runOf(base, check.name)?.observation.replay;
+  const stopped = suite.runs.filter(({ check, observation: { runners, status, ending } }) => {
+    return !runners && status !== 0 && ending === 'exited' && runOf(base, check.name)?.observation.replay;
   });
   if (stopped.length === 0) return suite;
   const alone = await tester.run(tree, { like: base, checks: stopped.map(({ check }) => check.name) });
