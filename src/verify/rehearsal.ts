@@ -6,6 +6,7 @@ import { runProbes } from './probes/run.ts';
 import { TIMING, drawingOn } from './tests/chance.ts';
 import { unsteady } from './tests/flakes.ts';
 import { runApart } from './tests/joint.ts';
+import { touchedBy } from './tests/omission.ts';
 import { ownTestsOf } from './tests/own-tests.ts';
 import { mendedTests, provingTests } from './tests/proof.ts';
 import { filesOf, isPassed, overlaid, passesIn, testsIn, testsOf, type Suite } from './tests/suite.ts';
@@ -81,10 +82,11 @@ async function rehearseStages(exam: Examination, base: Suite, trial: TargetsTria
 
 /** The test files that the candidate adds or changes. Where those are all, its whole suite is on the way already. */
 async function tryOwnTests({ patch, sides, tester }: Examination, base: Suite): Promise<Suite[]> {
-  const { files } = ownTestsOf(patch, base);
+  const { changes, files } = ownTestsOf(patch, base);
   if (files.length === 0) return [];
-  const isAll = filesOf(testsOf(base)).every((file) => files.includes(file));
-  return [await tester.run(sides.own, isAll ? {} : { files, like: base })];
+  const wanted = await touchedBy(changes, base, files);
+  const isAll = !wanted && filesOf(testsOf(base)).every((file) => files.includes(file));
+  return [await tester.run(sides.own, isAll ? {} : { files, wanted, like: base })];
 }
 
 /** Runs checks ahead of the stages. A run whose result would not count ends its part of the rehearsal. */

@@ -4,11 +4,14 @@ pytest finds this plugin through the dist-info folder beside it.
 """
 
 import os
+import re
 
 import pytest
-from ratchet_report import MAX_MESSAGE_LENGTH, WHOLE_FILE, open_report
+from ratchet_report import MAX_MESSAGE_LENGTH, WHOLE_FILE, omitted_in, open_report
 
 NO_TESTS_COLLECTED = 5
+# A frame of a traceback, in pytest's style or in Python's.
+FRAME = re.compile(r'^(?:([^:\n]+):| *File "(.+)", line )(\d+)', re.MULTILINE)
 
 
 class Reporter:
@@ -30,7 +33,7 @@ class Reporter:
 
     def pytest_itemcollected(self, item):
         """The id of a test outside the root folder, as under `-c config/pytest.ini`, does not give its file."""
-        self.paths[item.nodeid] = str(getattr(item, "path", None) or item.fspath)
+        self.paths[item.nodeid] = file_of(item)
 
     def row(self, report, status, **more):
         path, _, name = report.nodeid.partition("::")
@@ -71,7 +74,24 @@ class Reporter:
         self.write(type="end")
 
 
+class Omitter:
+    def __init__(self, plan):
+        self.omitted = omitted_in(plan)
+
+    def pytest_collection_modifyitems(self, items):
+        items[:] = [item for item in items if (file_of(item), item.nodeid.partition("::")[2]) not in self.omitted]
+
+
+def file_of(item):
+    return str(getattr(item, "path", None) or item.fspath)
+
+
 def follow(plan, config):
+    if plan["omit"]:
+        config.pluginmanager.register(Omitter(plan))
+    if "only" in plan:
+        # pytest's own style parses the test's whole file again for each failure.
+        config.option.tbstyle = "native"
     # Stopping early would leave the other tests unreported.
     config.option.maxfail = 0
     config.option.continue_on_collection_errors = True
@@ -86,12 +106,11 @@ def follow(plan, config):
 def failure(report, file):
     """The error's own lines, and the last line of the test's file that it passed through."""
     text = report.longreprtext
-    marked = [line[1:].strip() for line in text.splitlines() if line.startswith("E ")]
-    found = {"message": ("\n".join(marked) or text)[:MAX_MESSAGE_LENGTH]}
-    for line in text.splitlines():
-        path, _, rest = line.partition(":")
-        number = rest.partition(":")[0]
-        if number.isdigit() and os.path.basename(path) == os.path.basename(file):
+    crash = getattr(report.longrepr, "reprcrash", None)
+    lines = crash.message.splitlines() if crash else [line[1:] for line in text.splitlines() if line.startswith("E ")]
+    found = {"message": ("\n".join(line.strip() for line in lines) or text)[:MAX_MESSAGE_LENGTH]}
+    for path, native_path, number in FRAME.findall(text):
+        if os.path.basename(path or native_path) == os.path.basename(file):
             found["line"] = int(number)
     return found
 

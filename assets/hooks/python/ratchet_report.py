@@ -33,6 +33,10 @@ def open_report(runner, cwd, env):
     return folder and Report(folder, runner, cwd, env)
 
 
+def omitted_in(plan):
+    return {(file, name) for file, names in plan["omit"].items() for name in names}
+
+
 def arguments(runner):
     """Before 3.10, Python keeps only the arguments that follow the script or module."""
     if hasattr(sys, "orig_argv"):

@@ -7,7 +7,7 @@ from traceback import format_exception, format_exception_only
 from unittest.case import TestCase
 from unittest.suite import BaseTestSuite, TestSuite
 
-from ratchet_report import MAX_MESSAGE_LENGTH, WHOLE_FILE, open_report
+from ratchet_report import MAX_MESSAGE_LENGTH, WHOLE_FILE, omitted_in, open_report
 
 FRAME = re.compile(r'^ *File "(.+)", line (\d+)', re.MULTILINE)
 TRACEBACK = re.compile(r"^Traceback .*\n(?: .*\n)*", re.MULTILINE)
@@ -102,12 +102,16 @@ def failure(error, file):
     return found
 
 
-def leave_out(suite, files):
+def leave_out(suite, files, omitted):
     """Every module is still imported, so a class that two of them hold runs as often as in the whole suite."""
+
+    def is_wanted(test):
+        return file_of(test) not in files and (file_of(test), name_of(test)) not in omitted
+
     tests = suite._tests if isinstance(suite, BaseTestSuite) else []
-    tests[:] = [test for test in tests if not isinstance(test, TestCase) or file_of(test) not in files]
+    tests[:] = [test for test in tests if not isinstance(test, TestCase) or is_wanted(test)]
     for test in tests:
-        leave_out(test, files)
+        leave_out(test, files, omitted)
 
 
 def run_reported(runner, run, suite, report):
@@ -126,7 +130,7 @@ def run_reported(runner, run, suite, report):
     # Its workers cannot hand back a failure unless tblib is installed, and a few files do not need them.
     if "only" in report.plan and hasattr(suite, "subsuites"):
         suite = TestSuite(suite.subsuites)
-    leave_out(suite, set(report.plan["skip"]))
+    leave_out(suite, set(report.plan["skip"]), omitted_in(report.plan))
     try:
         result = run(runner, suite)
     finally:

@@ -18,6 +18,7 @@ import type { Diagnostic } from './diagnostics.ts';
 import { asItIs, pastFailures, readFailures, type FailedStep, type Run } from './failures.ts';
 
 const DEFAULT_TIMEOUT_MS = 600_000;
+const OMITTING = ['pytest', 'unittest', 'mocha'];
 export const MAX_WRITTEN = 2000;
 const SCRATCH = /(^|\/)(coverage|node_modules|\.cache|\.nyc_output|\.tap|tmp|htmlcov|__pycache__)\//;
 
@@ -43,6 +44,8 @@ export interface Observation {
   readonly runners?: number;
   /** Its runners can be told which files to run. */
   readonly isHooked?: boolean;
+  /** Its runners can be told which tests of a file to leave out. */
+  readonly omitsTests?: boolean;
   /** It can be told which Java classes to run. */
   readonly selectsClasses?: boolean;
   /** Its runners load each test file, or each program that tests are compiled into, apart from the others. */
@@ -116,6 +119,7 @@ export async function observeIn(
     failedSteps,
     report,
     isHooked,
+    omitsTests: isHooked && invocations.every(({ runner }) => OMITTING.includes(runner)),
     selectsClasses: selectsClasses(written),
     left: left.slice(0, MAX_WRITTEN),
     isIsolated,

@@ -10,7 +10,7 @@ import { importedPaths } from '../syntax/imports.ts';
 import { parse, type Parsed } from '../syntax/parse.ts';
 import { withPatience } from '../../base/patience.ts';
 import type { Suites } from '../tests/losses.ts';
-import { isFailed, isPassed, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
+import { isFailed, isPassed, passesIn, testsIn, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
 import { chooseFiles } from './files.ts';
 import { plantProbes, type Planted } from './plant.ts';
 
@@ -98,19 +98,30 @@ async function probe(
     const planted = code === undefined ? text : await withTestsOf(file, code, text);
     return { path: file, entry: await writeFileEntry(exam.repo, planted, exam.base.entries.get(file)?.mode) };
   };
-  const runOn = async (where: string, isControl = false): Promise<Suite> =>
-    exam.tester.run(await editTree(exam.repo, where, await Promise.all(sites.map((site) => editOf(site, isControl)))), {
-      files: sites.map(({ file }) => file),
-      like,
-      trustsReplay: true,
-      checks: sites.map(({ check }) => check),
-    });
-  const suite = await runOn(tree);
+  const plantedIn = async (where: string, isControl = false): Promise<string> =>
+    editTree(exam.repo, where, await Promise.all(sites.map((site) => editOf(site, isControl))));
+  const options = {
+    files: sites.map(({ file }) => file),
+    like,
+    trustsReplay: true,
+    checks: sites.map(({ check }) => check),
+  };
+  const needed = sites.flatMap(({ file, twins }) =>
+    testsIn(like, file).filter((test) => isWanted(test) || twins.some(({ tests }) => tests.includes(test.name))),
+  );
+  const few = { ...options, wanted: needed.filter(isPassed) };
+  // A test that needs what was left out fails whatever value it expects, and so shows nothing.
+  const isEnough = async (planted: Suite): Promise<boolean> => {
+    if (sites.some((site) => fatesOf(site, planted).some(({ fate }) => fate !== 'failed'))) return false;
+    const plain = await exam.tester.run(tree, few);
+    return few.wanted.every((test) => passesIn(plain, test));
+  };
+  const suite = await exam.tester.runFew(await plantedIn(tree), few, isEnough);
   const fates = sites.flatMap((site) => fatesOf(site, suite));
   // What the base's own code does to a probe is not the candidate's doing.
   const control = fates.every(({ fate }) => fate === 'failed')
     ? undefined
-    : await runOn(await exam.sides.proving(), true);
+    : await exam.tester.run(await plantedIn(await exam.sides.proving(), true), options);
   const onBase = control ? sites.flatMap((site) => fatesOf(site, control)) : [];
   const held = fates.filter(({ fate }) => fate === 'failed');
   return {

@@ -29,6 +29,9 @@ export async function instrument(
   const plan: Plan = {
     skip: absolute(selection?.skip ?? []),
     only: selection && absolute(selection.only),
+    omit: Object.fromEntries(
+      Object.entries(selection?.omit ?? {}).map(([file, names]) => [join(workspace.path, file), names]),
+    ),
     testsOnly: testsOnly || selection !== undefined,
   };
   const preload = `--require ${JSON.stringify(join(workspace.hooks, 'preload.cjs'))}`;

@@ -8,6 +8,8 @@ export const PLAN_FILE = 'plan.json';
 export interface Selection {
   readonly only: readonly string[];
   readonly skip: readonly string[];
+  /** By file, the names of tests that need not run. */
+  readonly omit?: Readonly<Record<string, readonly string[]>> | undefined;
 }
 
 /** Paths are absolute. */
@@ -16,6 +18,7 @@ export interface Plan {
   readonly skip: readonly string[];
   /** The files that are wanted, for a runner that cannot be told what to leave out. Absent in a whole run. */
   readonly only?: readonly string[] | undefined;
+  readonly omit: NonNullable<Selection['omit']>;
   /** Only the tests may decide the exit status: coverage thresholds are off. */
   readonly testsOnly: boolean;
 }

@@ -9,7 +9,9 @@ import { fateOf, placeOf } from '../tests/describe.ts';
 import { unsteady, waveringFindings } from '../tests/flakes.ts';
 import { disagreementOf, tamperFindings } from '../tests/integrity.ts';
 import { coveredBy } from '../tests/names.ts';
-import { isFailed, isPassed, passesIn, runOf, testsIn, testsOf, type Suite, type TestResult } from '../tests/suite.ts';
+import { faresAlike, isFailed, isPassed, passesIn, runOf, testsIn, testsOf } from '../tests/suite.ts';
+import type { Suite, TestResult } from '../tests/suite.ts';
+import type { TargetsTrial } from '../tests/targets-first.ts';
 import { lostAgain, whyUnreachable, type TargetState } from '../tests/targets.ts';
 import type { TwoSides } from '../tests/two-sides.ts';
 import type { StageReport } from '../verdict.ts';
@@ -24,9 +26,6 @@ export interface TargetsReport extends StageReport {
   /** No later stage can change what happens next. */
   readonly isFinal: boolean;
 }
-
-/** Stack frames, addresses, durations and temporary paths, which differ between two runs of one failure. */
-const VOLATILE = /\n\s+at .*|\b0x[\da-f]{6,}|@[\da-f]{6,8}\b|\b[\d.]+ ?m?s\b|\/tmp\/\S+/g;
 
 const hasGained = ({ passed, before }: TargetState): boolean => passed && !isPassed(before);
 
@@ -64,8 +63,8 @@ async function visibleTargets(
   sides: TwoSides,
 ): Promise<Pick<TargetsReport, 'states' | 'findings' | 'isFinal'>> {
   const { base } = sides;
-  const { files, quick, states: statesIn } = sides.trial;
-  if (quick && (await settlesIt(exam, base, quick, files, statesIn(quick)))) {
+  const { quick, states: statesIn } = sides.trial;
+  if (quick && (await settlesIt(exam, base, quick, sides.trial))) {
     const findings = [...(await tamperFindings(exam, base, quick)), ...failures(exam, statesIn(quick), base, quick)];
     return { states: statesIn(quick), findings, isFinal: true };
   }
@@ -98,10 +97,12 @@ async function settlesIt(
   exam: Examination,
   base: Suite,
   quick: Suite,
-  files: readonly string[],
-  states: readonly TargetState[],
+  { files, options, states: statesIn }: TargetsTrial,
 ): Promise<boolean> {
-  const inFiles = files.flatMap((file) => testsIn(base, file));
+  const states = statesIn(quick);
+  const inFiles = files
+    .flatMap((file) => testsIn(base, file))
+    .filter(({ check, id }) => !runOf(quick, check)?.omitted.has(id));
   const isPlain =
     states.some(({ passed }) => !passed) &&
     states.every((state) => !hasGained(state) && (state.passed || isFailed(state.now))) &&
@@ -113,11 +114,8 @@ async function settlesIt(
     );
   if (!isPlain) return false;
   // Tests that need their neighbours fail alone on any tree, and do so in another way than in the whole suite.
-  const alone = await exam.tester.run(exam.base.tree, { files, like: base });
-  return inFiles.every(({ key, status, message }) => {
-    const now = alone.tests.get(key);
-    return now?.status === status && now.message?.replace(VOLATILE, '') === message?.replace(VOLATILE, '');
-  });
+  const alone = await exam.tester.run(exam.base.tree, options);
+  return inFiles.every((test) => faresAlike(test, alone.tests.get(test.key)));
 }
 
 function failures({ task }: Examination, states: readonly TargetState[], base: Suite, suite: Suite): Finding[] {

@@ -1,7 +1,6 @@
 import type { TreeFiles } from '../../project/tree-files.ts';
-import { applyEdits, contains, outermost, replacing, wordsIn } from '../syntax/nodes.ts';
-import { outlineTests, ownersOf } from '../syntax/outline.ts';
-import { parse } from '../syntax/parse.ts';
+import { wordsIn } from '../syntax/nodes.ts';
+import { splitTests } from '../syntax/split.ts';
 import { byFile, filesOf, type TestResult } from './suite.ts';
 
 const CLOCK =
@@ -57,20 +56,8 @@ async function certainAmong(
   text: string,
   names: readonly string[],
 ): Promise<Set<string>> {
-  const parsed = await parse(file, text);
-  if (!parsed) return new Set();
-  const tests = outlineTests(parsed);
-  const nodes = outermost(tests.map(({ node }) => node).toSorted((a, b) => a.startIndex - b.startIndex));
-  const shared = applyEdits(
-    parsed.text,
-    nodes.map((node) => replacing(node, '')),
-  );
-  const draws = drawsIn(source, shared);
-  if (draws(shared.replace(IMPORT, ''))) return new Set();
-  const drawing = nodes.filter((node) => draws(node.text));
-  return new Set(
-    [...ownersOf(tests, names)].flatMap(([{ node }, owned]) =>
-      drawing.some((outer) => contains(outer, node)) ? [] : owned,
-    ),
-  );
+  const split = await splitTests(file, text);
+  if (!split) return new Set();
+  const draws = drawsIn(source, split.shared);
+  return draws(split.shared.replace(IMPORT, '')) ? new Set() : split.namesBut(names, draws);
 }

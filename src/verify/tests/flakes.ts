@@ -1,11 +1,11 @@
 import { remember } from '../../base/memo.ts';
-import type { Examination } from '../examination.ts';
+import { ownTexts, type Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
 import { addedLines } from '../patch/patch.ts';
 import { bounded, finding } from '../rules.ts';
 import { CHANCE, drawingOn } from './chance.ts';
 import { placeOf, titleOf } from './describe.ts';
-import { checksOf, filesOf, passesIn, type Suite, type TestResult } from './suite.ts';
+import { checksOf, filesOf, omitsAny, passesIn, type Suite, type TestResult } from './suite.ts';
 
 const ROUNDS = 3;
 const MAX_RERUN_FILES = 5;
@@ -18,6 +18,8 @@ export type Standing = 'regressed' | 'flaky' | 'doubtful';
 interface Reruns {
   readonly rounds: number;
   readonly passes: (test: TestResult) => number;
+  /** Other tests of their files were left out. */
+  readonly isFew: boolean;
 }
 
 /** Runs the tests' files again, each time in a fresh workspace. Where that means the whole suite, once must do. */
@@ -26,16 +28,18 @@ async function rerun(
   tree: string,
   tests: readonly TestResult[],
   like: Suite,
-  wanted: number,
+  times: number,
+  wanted?: readonly TestResult[],
 ): Promise<Reruns> {
   const [files, checks] = [filesOf(tests), checksOf(tests)];
   const isCheap =
     files.length <= MAX_RERUN_FILES && like.runs.every((run) => run.canNarrow || !checks.includes(run.check.name));
-  const rounds = isCheap ? wanted : Math.ceil(wanted / 3);
+  const rounds = isCheap ? times : Math.ceil(times / 3);
   const suites: Suite[] = [];
   for (let repeat = 1; repeat <= rounds; repeat += 1)
-    suites.push(await tester.run(tree, { files, like, checks, repeat }));
-  return { rounds, passes: (test) => suites.filter((suite) => passesIn(suite, test)).length };
+    suites.push(await tester.run(tree, { files, wanted, like, checks, repeat }));
+  const passes = (test: TestResult): number => suites.filter((suite) => passesIn(suite, test)).length;
+  return { rounds, passes, isFew: suites.some(omitsAny) };
 }
 
 /** A tree, and the suite whose runners start its tests. Their arguments may list the files. */
@@ -104,10 +108,12 @@ export async function unsteady(
 ): Promise<TestResult[]> {
   if (tests.length === 0) return [];
   const added = exam.patch.flatMap(addedLines);
-  const suspects =
-    isSuspect || added.some((line) => CHANCE.test(line)) ? tests : await drawingOn(CHANCE, exam.base, tests);
+  const texts = tree === exam.sides.own ? ownTexts(exam) : exam.base;
+  const suspects = isSuspect || added.some((line) => CHANCE.test(line)) ? tests : await drawingOn(CHANCE, texts, tests);
   if (suspects.length === 0) return [];
-  const { passes, rounds } = await rerun(exam, tree, suspects, like, STEADY_ROUNDS);
+  const first = await rerun(exam, tree, suspects, like, STEADY_ROUNDS, isSuspect ? undefined : suspects);
+  const missesOthers = first.isFew && suspects.some((test) => first.passes(test) === 0);
+  const { passes, rounds } = missesOthers ? await rerun(exam, tree, suspects, like, STEADY_ROUNDS) : first;
   const failing = suspects.filter((test) => passes(test) < rounds);
   if (failing.length === 0 || failing.some((test) => passes(test) > 0)) return failing;
   // They never pass alone, so they may only need their neighbours.

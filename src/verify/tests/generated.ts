@@ -17,7 +17,8 @@ export async function followTitles(base: CheckRun, run: CheckRun, read: ReadBase
   const known = new Set(base.tests.map(({ key }) => key));
   const unknown = run.tests.filter(({ key }) => !known.has(key));
   const keys = new Map<TestResult | undefined, string | undefined>();
-  for (const { before, now } of await shaken(filesOf(unknown), base.tests, run.tests, read))
+  const due = base.tests.filter(({ id }) => !run.omitted.has(id));
+  for (const { before, now } of await shaken(filesOf(unknown), due, run.tests, read))
     if (before.length === 1 && now.length === 1) keys.set(now[0], before[0]?.key);
   if (keys.size === 0) return run;
   return { ...run, tests: run.tests.map((test) => ({ ...test, key: keys.get(test) ?? test.key })) };

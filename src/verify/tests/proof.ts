@@ -1,6 +1,7 @@
 import { ownTexts, type Examination } from '../examination.ts';
 import { changesTests, isTestSide, type FileChange } from '../patch/patch.ts';
 import { TIMING, drawingOn } from './chance.ts';
+import { touchedBy } from './omission.ts';
 import { isInCrate } from './own-tests.ts';
 import {
   checksOf,
@@ -9,6 +10,7 @@ import {
   filesOf,
   isFailed,
   isPassed,
+  omitsAny,
   passesIn,
   runOf,
   testsOf,
@@ -43,13 +45,21 @@ export async function provingTests(exam: Examination, base: Suite, own: Suite): 
   if (suspects.length === 0) return [];
   const [files, checks] = [filesOf(suspects), checksOf(suspects)];
   const proving = await exam.sides.proving();
-  const onBase = await exam.tester.run(proving, { files, like: own, checks });
-  const proof = suspects.filter(failsIn(onBase, base, changed));
+  const wanted = changesHelpers ? undefined : await touchedBy(changed, base, files);
+  const proofIn = (suite: Suite): TestResult[] => suspects.filter(failsIn(suite, base, changed));
+  // The bug may be one that shows only after other tests.
+  const onBase = await exam.tester.runFew(
+    proving,
+    { files, wanted, like: own, checks },
+    (few) => proofIn(few).length > 0,
+  );
+  const proof = proofIn(onBase);
 
   // A test that needs its neighbours fails without them on any source, so it is tried among them.
   const parted = proof.filter((test) => isParted(test, onBase));
-  if (parted.length === 0 || files.length === filesOf(testsOf(own)).length) return proof;
-  const alone = await exam.tester.run(exam.sides.own, { files, like: own, checks });
+  const isFew = omitsAny(onBase);
+  if (parted.length === 0 || (!isFew && files.length === filesOf(testsOf(own)).length)) return proof;
+  const alone = await exam.tester.run(exam.sides.own, { files, wanted: isFew ? wanted : undefined, like: own, checks });
   const needy = new Set(parted.filter((test) => !passesIn(alone, test)));
   if (needy.size === 0) return proof;
   const amongAll = await exam.tester.run(proving, { like: own, checks: checksOf([...needy]) });

@@ -3,6 +3,9 @@ import type { Check } from '../../project/checks.ts';
 import type { Observation } from '../lab/observation.ts';
 import type { Row } from '../runners/protocol.ts';
 
+/** Stack frames, addresses, durations and temporary paths, which differ between two runs of one failure. */
+const VOLATILE = /\n\s+at .*|\b0x[\da-f]{6,}|@[\da-f]{6,8}\b|\b[\d.]+ ?m?s\b|\/tmp\/\S+/g;
+
 export interface TestResult extends Row {
   /** `FILE::NAME`. Where the report names no file, the check's name stands in for it. */
   readonly id: string;
@@ -17,6 +20,8 @@ export interface CheckRun {
   readonly tests: readonly TestResult[];
   /** The files that it was limited to. */
   readonly only: readonly string[] | undefined;
+  /** The ids of the tests in those that it left out. */
+  readonly omitted: ReadonlySet<string>;
   /** Every test's file is known, and its runner can be told to run just that file. */
   readonly canNarrow: boolean;
 }
@@ -41,7 +46,8 @@ export function overlaid(suite: Suite, parts: readonly Suite[]): Suite {
     const partial = parts.flatMap((part) => runOf(part, run.check.name) ?? []);
     const fresh = partial.flatMap(({ tests }) => tests);
     const rerun = new Set([...partial.flatMap(({ only }) => only ?? []), ...fresh.map(({ file }) => file)]);
-    return { ...run, tests: [...run.tests.filter(({ file }) => !rerun.has(file)), ...fresh] };
+    const kept = run.tests.filter(({ file, id }) => !rerun.has(file) || partial.some(({ omitted }) => omitted.has(id)));
+    return { ...run, tests: [...new Map([...kept, ...fresh].map((test) => [test.key, test])).values()] };
   });
   return suiteOf(runs);
 }
@@ -64,12 +70,20 @@ export function runOf(suite: Suite, check: string): CheckRun | undefined {
   return suite.runs.find((run) => run.check.name === check);
 }
 
+export function omitsAny({ runs }: Suite): boolean {
+  return runs.some(({ omitted }) => omitted.size > 0);
+}
+
 export function isPassed(test: TestResult | undefined): boolean {
   return test?.status === 'passed';
 }
 
 export function isFailed(test: Row | undefined): boolean {
   return test?.status === 'failed';
+}
+
+export function faresAlike(one: Row | undefined, other: Row | undefined): boolean {
+  return one?.status === other?.status && one?.message?.replace(VOLATILE, '') === other?.message?.replace(VOLATILE, '');
 }
 
 /** Skipped, expected to fail and missing are not passed. */

@@ -4,7 +4,9 @@ import type { Lab } from '../lab/lab.ts';
 import type { Manner, Observation } from '../lab/observation.ts';
 import { followTitles } from './generated.ts';
 import { testIdentifier, type KnownPaths } from './identify.ts';
-import { byFile, filesOf, isFailed, isPassed, runOf, suiteOf, testsOf, type CheckRun, type Suite } from './suite.ts';
+import { idsIn, omissionOf } from './omission.ts';
+import { byFile, filesOf, isFailed, isPassed, omitsAny, runOf, suiteOf, testsOf } from './suite.ts';
+import type { CheckRun, Suite, TestResult } from './suite.ts';
 
 /** A candidate's tests get this many times what the base's took, and at least two minutes. */
 const PATIENCE = 10;
@@ -13,6 +15,8 @@ const MIN_TIMEOUT_MS = 120_000;
 export interface RunOptions {
   /** Run only these test files, in each check that can. The others run whole. */
   readonly files?: readonly string[] | undefined;
+  /** The base's other passing tests in those files may be left out. */
+  readonly wanted?: readonly TestResult[] | undefined;
   /** Start the runners alone, as they were started in this suite, where that is the same as the whole command. */
   readonly like?: Suite | undefined;
   /** Take a failure of the runners alone as it is, without asking whether they can run alone. */
@@ -69,13 +73,23 @@ export class Tester {
     return suiteOf(runs);
   }
 
+  /** Tries the `wanted` tests alone. Some need their neighbours, so whole files run unless that `isEnough`. */
+  async runFew(
+    tree: string,
+    options: RunOptions,
+    isEnough: (few: Suite) => boolean | Promise<boolean>,
+  ): Promise<Suite> {
+    const few = await this.run(tree, options);
+    return !omitsAny(few) || (await isEnough(few)) ? few : this.run(tree, { ...options, wanted: undefined });
+  }
+
   async #runBase(): Promise<Suite> {
     const runs: CheckRun[] = [];
     for (const check of this.#checks) runs.push(await this.#runCheck(check, this.#baseTree, {}));
     return suiteOf(runs);
   }
 
-  async #plan({ files, like, checks, repeat, testsOnly, timeoutMs }: RunOptions): Promise<PlannedRun[]> {
+  async #plan({ files, wanted, like, checks, repeat, testsOnly, timeoutMs }: RunOptions): Promise<PlannedRun[]> {
     const baseline = await this.baseline();
     const known = new Set(filesOf([...testsOf(baseline), ...(like ? testsOf(like) : [])]));
     return baseline.runs
@@ -88,7 +102,8 @@ export class Tester {
             ? files?.filter((file) => own.has(file) || !known.has(file))
             : undefined;
         if (only?.length === 0) return [];
-        const selection = only && { only, skip: [...own].filter((file) => !only.includes(file)) };
+        const omit = only && wanted && omissionOf(base, only, wanted);
+        const selection = only && { only, skip: [...own].filter((file) => !only.includes(file)), omit };
         return {
           base,
           manner: { selection, repeat, testsOnly, timeoutMs: timeoutMs ?? patienceWith(base.observation) },
@@ -119,7 +134,8 @@ export class Tester {
     const canNarrow = observation.selectsClasses
       ? tests.every(({ file }) => file?.endsWith('.java'))
       : isDirect && observation.isHooked === true;
-    return { check, observation, tests, only: manner.selection?.only, canNarrow };
+    const { only, omit } = manner.selection ?? {};
+    return { check, observation, tests, only, omitted: idsIn(omit), canNarrow };
   }
 }
 
@@ -129,12 +145,12 @@ function inOrder({ selection, replay, repeat, testsOnly, timeoutMs }: Manner): M
 }
 
 /** A test that passed on the base does not, or a new fault lies outside every file. */
-function faresWorse({ tests, only }: CheckRun, base: CheckRun): boolean {
+function faresWorse({ tests, only, omitted }: CheckRun, base: CheckRun): boolean {
   const passing = new Set(tests.filter(isPassed).map(({ key }) => key));
   const failedBefore = new Set(base.tests.filter(isFailed).map(({ key }) => key));
   const wasRun = only?.flatMap((file) => byFile(base.tests).get(file) ?? []) ?? base.tests;
   return (
-    wasRun.some((test) => isPassed(test) && !passing.has(test.key)) ||
+    wasRun.some((test) => isPassed(test) && !passing.has(test.key) && !omitted.has(test.id)) ||
     tests.some(({ isFault, file, key }) => isFault && !file && !failedBefore.has(key))
   );
 }

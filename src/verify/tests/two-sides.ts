@@ -38,12 +38,12 @@ export async function twoSides(exam: Examination, company: Company): Promise<Two
   const isRunnerEnough = measurement.length > 0 && base.runs.every(({ observation }) => observation.status === 0);
   const tree = await sides.judged();
   const like = isRunnerEnough && tree !== exam.base.tree ? base : undefined;
-  const trial = await tryTargets(exam, base, async (files) => {
+  const trial = await tryTargets(exam, base, async (files, options) => {
     const isShared = await company.besideTargets(exam, base, files, (early) => early.run(tree, { like }));
-    const quick = await tester.run(tree, { files, like: base });
+    const quick = await tester.run(tree, options);
     if (!isShared || !quick.runs.some(({ observation }) => hasLateTest(observation))) return quick;
     await company.end();
-    return tester.run(tree, { files, like: base, repeat: 1 });
+    return tester.run(tree, { ...options, repeat: 1 });
   });
   const whole = async (where: string, options?: RunOptions): Promise<Suite> =>
     withRows(exam, base, where, await tester.run(where, options));

@@ -15,6 +15,7 @@ interface Runnable {
 
 interface Suite {
   readonly suites: readonly Suite[];
+  tests: Runnable[];
   bail(on: boolean): void;
 }
 
@@ -31,20 +32,24 @@ function titlesOf(test: Runnable): string[] {
   return test.titlePath?.() ?? (test.parent ? [...titlesOf(test.parent), test.title] : []);
 }
 
-/** Stopping at the first failure would leave the other tests unreported, and each suite can ask for it. */
-function neverBail(suite: Suite): void {
-  suite.bail(false);
-  suite.suites.forEach(neverBail);
+function suitesIn(suite: Suite): Suite[] {
+  return [suite, ...suite.suites.flatMap(suitesIn)];
 }
 
 function intercept(mocha: Mocha): void {
   const report = openReport();
   const { loadFilesAsync, run } = mocha;
   let unloaded = 0;
+  const omitted = new Map(Object.entries(report.plan.omit).map(([file, names]) => [file, new Set(names)]));
+  const isWanted = (test: Runnable): boolean => !omitted.get(resolve(test.file ?? ''))?.has(fullName(titlesOf(test)));
   const narrow = (instance: Mocha): void => {
     instance.files = instance.files.filter((file) => !report.plan.skip.includes(resolve(file)));
+    // Stopping at the first failure would leave the other tests unreported, and each suite can ask for it.
     instance.options.bail = false;
-    neverBail(instance.suite);
+    for (const suite of suitesIn(instance.suite)) {
+      suite.bail(false);
+      if (omitted.size > 0) suite.tests = suite.tests.filter(isWanted);
+    }
   };
 
   // One file that does not load would stop the others, and leave no report at all.
