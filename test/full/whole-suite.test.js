@@ -63,13 +63,17 @@ describe('a candidate that adds tests', () => {
     expect(rules).toEqual(['red test_failed']);
   });
 
-  test('is not blamed for an old test that fails once beside them', async () => {
+  test('is not blamed for an old test that fails once beside them, which excuses no later candidate', async () => {
     const repo = makeRepo({ ...SOUND, ...withStore(), 'test/z.test.js': testFile({ 'is empty': IS_EMPTY }) });
     await verdictIn(repo);
     const count = countSuites((run) => count.suites === 1 && run('touch', '/tmp/store'));
     repo.write({ ...withStore({ add: 'b + a' }), 'test/more.test.js': testFile(MORE) });
     const { outcome, findings } = await verdictIn(repo);
     expect([outcome, findings.map(({ rule }) => rule)]).toEqual(['green', ['test_flaky']]);
+
+    repo.commit({});
+    repo.write({ 'src/maths.js': source({ more: 'exports.isEmpty = () => 0;\n' }) });
+    expect((await verdictIn(repo, { base: 'HEAD' })).outcome).toBe('regressed');
   });
 });
 

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { writeAtomically } from '../../base/files.ts';
@@ -57,6 +57,10 @@ export class ResultCache {
     await writeAtomically(file, JSON.stringify({ format: FORMAT, watched: this.#watched, value }));
     // Looking at every entry on every write would cost more than the write.
     if (file.endsWith('0.json')) await evict(this.#folder, KEPT_ENTRIES);
+  }
+
+  async delete(key: unknown): Promise<void> {
+    await rm(await this.#fileOf(key), { force: true });
   }
 
   async #fileOf(key: unknown): Promise<string> {

@@ -16,7 +16,7 @@ export async function lossFindings(
   { lost, changed, fresh }: Comparison,
 ): Promise<Finding[]> {
   const dropped = new Set(await droppedCases(lost, testsOf(suites.base), testsOf(suites.judged), exam.paths.readBase));
-  return [
+  const findings = [
     ...(await lostFindings(
       exam,
       suites,
@@ -25,6 +25,10 @@ export async function lossFindings(
     ...(await freshFindings(exam, suites, fresh)),
     ...changedFindings(exam, suites, changed, [...dropped]),
   ];
+  // In a baseline, a failure by chance would excuse the next candidate that really breaks the test.
+  if (findings.some(({ rule }) => rule === 'test_flaky'))
+    for (const { check } of suites.own.runs) await exam.lab.distrust(check, exam.sides.own);
+  return findings;
 }
 
 async function lostFindings(
