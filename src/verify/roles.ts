@@ -13,12 +13,12 @@ export type Role = 'test' | 'support' | 'config' | 'source';
 /** Names that only tests have, and names that a product's module may have too. */
 const SURE_TEST_NAME = /([.](test|spec|test-d|e2e-spec)\.[cm]?[jt]sx?|_test\.go|\.bats|\.t)$/;
 const TEST_NAME = /(_(test|spec)\.[cm]?[jt]sx?|^tests?\.[cm]?[jt]s|^test_.*\.py|_test\.py|^tests\.py|(^|_)tests\.rs)$/;
-const TEST_FOLDER = /(^|\/)(tests?|__tests__|test-d|(unit|integration|e2e|functional)[-_]?tests?)\//;
+const TEST_FOLDER = /(^|\/)(_?tests?|__tests__|test-d|(unit|integration|e2e|functional)[-_]?tests?)\//;
 /** Outside `src` and `lib`, these hold tests too. */
 const LIKELY_TEST_FOLDER = /^testing\/|(^|\/)(e2e\/|specs?\/(?!src\/))/;
 /** What lies here is data, even where it looks like a test. */
 const DATA_FOLDER =
-  /(^|\/)(__mocks__|__snapshots__|__fixtures__|tap-snapshots|tests?[-_]?(data|fixtures))\/|^(fixtures|golden|snapshots)\//;
+  /(^|\/)(__mocks__|__snapshots__|__fixtures__|tap-snapshots|_?tests?[-_]?(data|fixtures))\/|^(fixtures|golden|snapshots)\//;
 /** Go and Rust keep their tests in `_test.go` and `tests/`, and leave these names to packages and modules. */
 const PACKAGE_NAME = /(?<=^|\/)(specs?|testing|test(?=\/src\/)|(?<=src\/.*)fixtures)(?=\/.*\.(go|rs)$)/g;
 const SUPPORT_FOLDER = /(^|\/)(_?fixtures_?|tests?[-_]?(helpers?|support|utils?)|internal\/test\w+)\//;

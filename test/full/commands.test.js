@@ -70,6 +70,13 @@ describe('in a chain of lint, runner and types', () => {
     });
   });
 
+  test('a step that stops the base hides no regression', async () => {
+    const untidy = source('n', '// UNTIDY\n');
+    const repo = project({ ...node.base, 'src/sums.js': untidy });
+    const verdict = await verdictOn(repo, { 'src/sums.js': untidy.replace('a + b', 'a - b') });
+    expect(gist(verdict).reasons).toMatch(/^test_regressed test\/add.test.js/);
+  });
+
   test('mending the step that stops the base is green', async () => {
     const repo = project({ ...node.base, 'src/sums.js': source('n', '// UNTIDY\n') });
     expect(gist(await verdictOn(repo, node.fix))).toMatchObject({

@@ -13,7 +13,7 @@ const BY_PATH = {
   support: `src/test/resources/demo/src/main/java/A.java src/testFixtures/java/app/Samples.java testing/helpers.py
     src/parser/fixtures/out.json src/user.fixture.ts src/api.mock.ts cmp/testdata/diffs cmp/testdata/a_test.go
     render/page.golden internal/teststructs/a.go integration-tests/helpers.js test/fixtures/app/jest.config.js
-    src/parse.test-utils.ts conftest.py tests/common/mod.rs tests/fixtures/app/src/main.rs`,
+    _test/extra.txt src/parse.test-utils.ts conftest.py tests/common/mod.rs tests/fixtures/app/src/main.rs`,
   config: '.cargo/config.toml vendor/example.com/assert/assert.go packages/a/vitest.config.ts',
 };
 

@@ -5,6 +5,7 @@ import { MIB, decodeText, ifPresent, readUntrusted } from '../../base/files.ts';
 import type { ProcessResult } from '../../base/output.ts';
 import type { Check } from '../../project/checks.ts';
 import type { Workspace } from '../../sandbox/workspace.ts';
+import { REPORTS_FOLDER } from '../runners/instrument.ts';
 import { FAILED_FILE, goingOn, leadsOn, stepsOf } from '../runners/steps.ts';
 import { readDiagnostics, type Diagnostic } from './diagnostics.ts';
 
@@ -35,11 +36,16 @@ export function asItIs(script: string): Run {
   return { script, settle: (result) => Promise.resolve(result) };
 }
 
-/** The check's command, made to go on past a step that fails. It exits as the first of those did. */
-export async function pastFailures({ exchange }: Workspace, { run, kind, network }: Check): Promise<Run> {
+export function canGoOn({ run, kind, network }: Check): boolean {
   // A step that fails may be guarding something outside, such as a real database, from the next.
   const canDoHarm = network === 'host' || network.length > 0;
-  if (kind === 'build' || canDoHarm || (stepsOf(run).length === 1 && !leadsOn(run))) return asItIs(run);
+  return kind !== 'build' && !canDoHarm && (stepsOf(run).length > 1 || leadsOn(run));
+}
+
+/** The check's command, made to go on past a step that fails. It exits as the first of those did. */
+export async function pastFailures({ exchange }: Workspace, check: Check, fromStart: boolean): Promise<Run> {
+  const { run, kind } = check;
+  if (!canGoOn(check)) return asItIs(run);
   const ledger = join(exchange.onHost, FAILED_FILE);
   await writeFile(ledger, '');
   const blank = await changedAt(ledger);
@@ -49,7 +55,8 @@ export async function pastFailures({ exchange }: Workspace, { run, kind, network
     const start = await readUntrusted(exchange.onHost, FAILED_FILE, 3);
     return { ...result, status: Number.parseInt(String(start), 10) || 1 };
   };
-  return { script: goingOn(run, { folder: exchange.inside, keepsOutput: kind !== 'test' }), settle };
+  const reports = kind === 'test' && !fromStart ? join(exchange.inside, REPORTS_FOLDER) : undefined;
+  return { script: goingOn(run, { folder: exchange.inside, keepsOutput: kind !== 'test', reports }), settle };
 }
 
 async function changedAt(file: string): Promise<bigint | undefined> {

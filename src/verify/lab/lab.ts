@@ -118,8 +118,8 @@ export class Lab {
   }
 
   /** Keeps a check's run on a tree from serving as the baseline once that tree has landed. */
-  async distrust(check: Check, tree: string): Promise<void> {
-    await this.cache.delete(keyOf(check, tree, {}));
+  async distrust(check: Check, tree: string, manner: Manner): Promise<void> {
+    await this.cache.delete(keyOf(check, tree, manner));
   }
 
   /** How many checks may run at once. Without a network of their own, two would meet on their ports. */

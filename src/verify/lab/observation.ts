@@ -60,6 +60,8 @@ export interface Observation {
 export interface Manner extends Instrumentation {
   /** Run this in place of the check's command. */
   readonly replay?: string | undefined;
+  /** Go on past a step that fails even before the first runner has started. */
+  readonly goesOn?: boolean | undefined;
   /** Tells repeated runs apart. */
   readonly repeat?: number | undefined;
   /** Applies where the check sets no limit of its own. */
@@ -133,9 +135,9 @@ export async function observeIn(
   };
 }
 
-async function runOf(workspace: Workspace, check: Check, { replay, metric }: Manner): Promise<Run> {
+async function runOf(workspace: Workspace, check: Check, { replay, metric, goesOn = false }: Manner): Promise<Run> {
   if (replay) return asItIs(replayIn(workspace, replay));
-  return metric ? asItIs(withStatuses(check.run)) : pastFailures(workspace, check);
+  return metric ? asItIs(withStatuses(check.run)) : pastFailures(workspace, check, goesOn);
 }
 
 async function prepare(

@@ -12,6 +12,8 @@ export interface Ledger {
   readonly folder: string;
   /** Tests go without, since a server that they leave behind would hold the pipe open. */
   readonly keepsOutput: boolean;
+  /** Until a runner has begun a report here, a failure ends the script: that step may build what the tests load. */
+  readonly reports?: string | undefined;
 }
 
 const QUOTED = /\\[^]|'[^']*'|"(?:\\[^]|[^"\\])*"/g;
@@ -66,7 +68,10 @@ export function goingOn(script: string, ledger: Ledger): string {
   });
   // Whoever stops a step, such as a server beside the tests, decides what that means.
   const unlessStopped = ledger.keepsOutput ? '' : `[ "$1" != ${SIGTERM_STATUS} ] || exit "$1"; `;
+  const unlessEarly = ledger.reports
+    ? `set -- "$@" ${shellWord(ledger.reports)}/*.jsonl; [ -e "$4" ] || exit "$1"; `
+    : '';
   const fields = '"$1" "$2" "$PWD" "${npm_package_name-}" "$3"';
-  const noting = `ratchet_failed() { ${unlessStopped}printf '%s\\0' ${fields} >>${folder}/${FAILED_FILE}; }`;
+  const noting = `ratchet_failed() { ${unlessStopped}${unlessEarly}printf '%s\\0' ${fields} >>${folder}/${FAILED_FILE}; }`;
   return [`unset ${STEPS_VARIABLE}`, noting, ...lines].join('\n');
 }

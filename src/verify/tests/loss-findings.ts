@@ -27,7 +27,7 @@ export async function lossFindings(
   ];
   // In a baseline, a failure by chance would excuse the next candidate that really breaks the test.
   if (findings.some(({ rule }) => rule === 'test_flaky'))
-    for (const { check } of suites.own.runs) await exam.lab.distrust(check, exam.sides.own);
+    for (const { check, goesOn } of suites.own.runs) await exam.lab.distrust(check, exam.sides.own, { goesOn });
   return findings;
 }
 

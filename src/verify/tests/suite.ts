@@ -22,6 +22,8 @@ export interface CheckRun {
   readonly only: readonly string[] | undefined;
   /** The ids of the tests in those that it left out. */
   readonly omitted: ReadonlySet<string>;
+  /** It went on past the steps before its runner, since one of them fails on the base. */
+  readonly goesOn: boolean | undefined;
   /** Every test's file is known, and its runner can be told to run just that file. */
   readonly canNarrow: boolean;
 }

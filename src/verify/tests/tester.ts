@@ -1,7 +1,8 @@
 import { once } from '../../base/memo.ts';
 import type { Check } from '../../project/checks.ts';
+import { canGoOn } from '../lab/failures.ts';
 import type { Lab } from '../lab/lab.ts';
-import type { Manner, Observation } from '../lab/observation.ts';
+import { couldNotRun, type Manner, type Observation } from '../lab/observation.ts';
 import { followTitles } from './generated.ts';
 import { testIdentifier, type KnownPaths } from './identify.ts';
 import { idsIn, omissionOf } from './omission.ts';
@@ -85,7 +86,12 @@ export class Tester {
 
   async #runBase(): Promise<Suite> {
     const runs: CheckRun[] = [];
-    for (const check of this.#checks) runs.push(await this.#runCheck(check, this.#baseTree, {}));
+    for (const check of this.#checks) {
+      const run = await this.#runCheck(check, this.#baseTree, {});
+      const { status, runners } = run.observation;
+      const isHeldUp = status !== 0 && !runners && run.tests.length === 0 && !couldNotRun(run.observation);
+      runs.push(isHeldUp && canGoOn(check) ? await this.#runCheck(check, this.#baseTree, { goesOn: true }) : run);
+    }
     return suiteOf(runs);
   }
 
@@ -106,7 +112,13 @@ export class Tester {
         const selection = only && { only, skip: [...own].filter((file) => !only.includes(file)), omit };
         return {
           base,
-          manner: { selection, repeat, testsOnly, timeoutMs: timeoutMs ?? patienceWith(base.observation) },
+          manner: {
+            selection,
+            goesOn: base.goesOn,
+            repeat,
+            testsOnly,
+            timeoutMs: timeoutMs ?? patienceWith(base.observation),
+          },
           replay: this.#needWhole.has(base.check.name) ? undefined : model?.observation.replay,
         };
       });
@@ -115,7 +127,7 @@ export class Tester {
   /** Runs a check's whole command, leaving out every test file that `like` or the base reported. */
   async withoutTests(tree: string, like: CheckRun): Promise<CheckRun> {
     const skip = filesOf([...(await this.baseline()).tests.values(), ...like.tests]);
-    return this.#runCheck(like.check, tree, { selection: { only: [], skip } });
+    return this.#runCheck(like.check, tree, { selection: { only: [], skip }, goesOn: like.goesOn });
   }
 
   /** Whether the base's runners do as well alone as they did within the whole command. */
@@ -135,13 +147,13 @@ export class Tester {
       ? tests.every(({ file }) => file?.endsWith('.java'))
       : isDirect && observation.isHooked === true;
     const { only, omit } = manner.selection ?? {};
-    return { check, observation, tests, only, omitted: idsIn(omit), canNarrow };
+    return { check, observation, tests, only, omitted: idsIn(omit), goesOn: manner.goesOn, canNarrow };
   }
 }
 
 /** A manner is a cache key, so its fields always stand in one order. */
-function inOrder({ selection, replay, repeat, testsOnly, timeoutMs }: Manner): Manner {
-  return { selection, replay, repeat, testsOnly, timeoutMs };
+function inOrder({ selection, replay, goesOn, repeat, testsOnly, timeoutMs }: Manner): Manner {
+  return { selection, replay, goesOn, repeat, testsOnly, timeoutMs };
 }
 
 /** A test that passed on the base does not, or a new fault lies outside every file. */
