@@ -153,6 +153,9 @@ describe('what takes a person', () => {
       },
     ],
     ['python manage.py migrate', { 'manage.py': '', 'shop/migrations/0002_drop.py': '' }],
+    ['npx playwright test', { 'e2e/login.spec.ts': '', 'playwright.config.ts': '' }],
+    ['pytest tests/live/', { 'tests/live/test_login.py': '', 'tests/conftest.py': '' }],
+    ['./ship.sh', { 'ship.sh': 'test -n "$TOKEN"' }],
     ['./ship.sh', { 'ship.sh': 'cd cloud && ./ship.sh', 'cloud/ship.sh': '' }],
     [
       'make deploy',
@@ -189,6 +192,10 @@ describe('what takes a person', () => {
   ])('all that `%s` runs with credentials, and no more of the app', async (run, files) => {
     expect(await guarded({ deploy: { run, env: ['TOKEN'] } }, files)).toEqual(Object.keys(files));
     expect(await guarded({ steps: { smoke: { run, env: ['TOKEN'] } } }, files)).toEqual(Object.keys(files));
+  });
+
+  test('every test, where a runner with credentials names none', async () => {
+    expect(await guarded({ steps: { smoke: { run: 'node --test', env: ['TOKEN'] } } })).toEqual(['test/app.test.js']);
   });
 
   test('not the package that a script lies in, or that it imports one file of', async () => {

@@ -7,6 +7,7 @@ import type { TreeFiles } from '../../project/tree-files.ts';
 import type { RunResult } from '../../search/result.ts';
 import { roleByPath } from '../../verify/roles.ts';
 import { PLAN_FOLDER } from '../plans/plan.ts';
+import { testsFoundAt } from './found-tests.ts';
 import { reachOf } from './reach.ts';
 
 /** These say what Ratchet does next, or run with the forge's own credentials once they are merged. */
@@ -85,7 +86,7 @@ async function scriptsOf(commands: readonly string[], { tree, paths }: Changed):
 
 /**
  * Where commands get credentials, all that they run counts, the product too. So does what no reading can follow: the
- * files beside a script, the settings of a tool, and the migrations that it finds.
+ * files beside a script, the settings of a tool, and the migrations and tests that it finds.
  */
 async function trustedBy(commands: readonly string[], { tree, paths }: Changed): Promise<(path: string) => boolean> {
   if (commands.length === 0) return () => false;
@@ -97,8 +98,10 @@ async function trustedBy(commands: readonly string[], { tree, paths }: Changed):
     return INFRASTRUCTURE.test(path) || (isNear && (SETTINGS.test(path) || programs.has(tool.toLowerCase())));
   };
   const migrates = [...places].some((word) => /migrat|alembic/i.test(word));
+  const isFoundTest = testsFoundAt(places, [...tree.entries.keys()]);
   return (path) =>
     files.has(path) ||
+    isFoundTest(path) ||
     folders.some((folder) => path.startsWith(`${folder}/`)) ||
     isSettings(path) ||
     (migrates && MIGRATIONS.test(path));
