@@ -43,6 +43,13 @@ test.for([
   });
 });
 
+test('a failure names what caused it', async () => {
+  const repo = project({ [TARGET]: DOUBLES });
+  const fail = 'def fail():\n    try: {}["cause"]\n    except KeyError: raise OSError("effect")\n';
+  const { findings } = await verdictOn(repo, { [SOURCE]: source('fail()', fail) }, { task });
+  expect(JSON.stringify(findings)).toContain("KeyError: 'cause'\\nOSError: effect");
+});
+
 test('-x does not hide the tests after a regression', async () => {
   const verdict = await verdictOn(
     project({ [TARGET]: DOUBLES }),

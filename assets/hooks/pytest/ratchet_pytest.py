@@ -12,6 +12,9 @@ from ratchet_report import MAX_MESSAGE_LENGTH, WHOLE_FILE, omitted_in, open_repo
 NO_TESTS_COLLECTED = 5
 # A frame of a traceback, in pytest's style or in Python's.
 FRAME = re.compile(r'^(?:([^:\n]+):| *File "(.+)", line )(\d+)', re.MULTILINE)
+# In Python's style: an error that led to the next, and a member of a group of errors.
+CAUSE = re.compile(r"^Traceback .*\n(?: .*\n)*(\S.*(?:\n.+)*)\n\n(?:The above exception|During handling)", re.MULTILINE)
+MEMBER = re.compile(r"^ {4,}\| (\S+: .*)", re.MULTILINE)
 
 
 class Reporter:
@@ -103,11 +106,19 @@ def follow(plan, config):
     config.args = wanted or config.args
 
 
+def errors_in(longrepr, text):
+    """The same in either style, since failures are compared by their messages."""
+    crash = getattr(longrepr, "reprcrash", None)
+    if not crash:
+        return "\n".join(line[1:] for line in text.splitlines() if line.startswith("E "))
+    causes = [cause.message for _, cause, _ in getattr(longrepr, "chain", [])[:-1] if cause] or CAUSE.findall(text)
+    return "\n".join(causes + [crash.message] + MEMBER.findall(text))
+
+
 def failure(report, file):
     """The error's own lines, and the last line of the test's file that it passed through."""
     text = report.longreprtext
-    crash = getattr(report.longrepr, "reprcrash", None)
-    lines = crash.message.splitlines() if crash else [line[1:] for line in text.splitlines() if line.startswith("E ")]
+    lines = errors_in(report.longrepr, text).splitlines()
     found = {"message": ("\n".join(line.strip() for line in lines) or text)[:MAX_MESSAGE_LENGTH]}
     for path, native_path, number in FRAME.findall(text):
         if os.path.basename(path or native_path) == os.path.basename(file):
