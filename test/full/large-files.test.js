@@ -103,6 +103,11 @@ test('a target that fails alone as it does on the base keeps the tests of its cl
   expect((await grading(pytest, Late)(pytest.source('n * 2'))).outcome).toBe('green');
 });
 
+test('a target that the tests before it make steady is not flaky', async () => {
+  const Late = { doubles: ['sums.double(len(sums.seen) > 0 or random.random() < 0.5) == 2'] };
+  expect((await grading(pytest, Late)(pytest.source('n * 2'))).rules).toEqual([]);
+});
+
 test('a new test that fails on the base only for want of the tests before it is no proof', async () => {
   const Late = { same: ['sums.double(0)', 0] };
   const More = { needy: ['sums.seen[1]', 1] };

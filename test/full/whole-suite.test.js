@@ -28,6 +28,7 @@ const STORE = `const fs = require('node:fs');
 exports.save = (path, text) => fs.writeFileSync(path ?? '/tmp/store', text ?? '');
 exports.isEmpty = () => !fs.existsSync('/tmp/store');\n`;
 const withStore = (parts) => ({ 'src/maths.js': source({ ...parts, more: STORE }) });
+const IS_EMPTY = 'assert.ok(maths.isEmpty());';
 const MORE = { 'adds more': 'assert.equal(maths.add(4, 5), 9);' };
 
 describe('a candidate that adds tests', () => {
@@ -48,7 +49,6 @@ describe('a candidate that adds tests', () => {
   });
 
   const SAVES = { 'test/0.test.js': testFile({ saves: 'maths.save();' }) };
-  const IS_EMPTY = 'assert.ok(maths.isEmpty());';
 
   test('is regressed where they break another file through the disk', async () => {
     const base = { ...SOUND, ...IN_ORDER, ...withStore(), 'test/z.test.js': testFile({ 'is empty': IS_EMPTY }) };
@@ -75,6 +75,19 @@ describe('a candidate that adds tests', () => {
     repo.write({ 'src/maths.js': source({ more: 'exports.isEmpty = () => 0;\n' }) });
     expect((await verdictIn(repo, { base: 'HEAD' })).outcome).toBe('regressed');
   });
+});
+
+test('a target that fails once in the whole suite excuses no later candidate', async () => {
+  const target = { 'test/add.test.js': testFile({ adds: `${IS_EMPTY} ${ADD_TESTS.adds}` }) };
+  const repo = makeRepo({ ...SOUND, ...withStore({ add: 'a - b' }), ...target });
+  await verdictIn(repo);
+  const count = countSuites((run) => count.suites === 1 && run('touch', '/tmp/store'));
+  repo.write(withStore());
+  expect((await verdictIn(repo, { task: ADD_TASK })).outcome).toBe('green');
+
+  repo.commit({});
+  repo.write(withStore({ add: 'a * b' }));
+  expect((await verdictIn(repo, { base: 'HEAD' })).outcome).toBe('regressed');
 });
 
 describe('a new test does not hide a regression', () => {

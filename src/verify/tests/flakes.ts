@@ -112,13 +112,19 @@ export async function unsteady(
   const suspects = isSuspect || added.some((line) => CHANCE.test(line)) ? tests : await drawingOn(CHANCE, texts, tests);
   if (suspects.length === 0) return [];
   const first = await rerun(exam, tree, suspects, like, STEADY_ROUNDS, isSuspect ? undefined : suspects);
-  const missesOthers = first.isFew && suspects.some((test) => first.passes(test) === 0);
+  // A test that was left out may be what steadies them, as by seeding a generator.
+  const missesOthers = first.isFew && suspects.some((test) => first.passes(test) < first.rounds);
   const { passes, rounds } = missesOthers ? await rerun(exam, tree, suspects, like, STEADY_ROUNDS) : first;
   const failing = suspects.filter((test) => passes(test) < rounds);
   if (failing.length === 0 || failing.some((test) => passes(test) > 0)) return failing;
   // They never pass alone, so they may only need their neighbours.
   const whole = await exam.tester.run(tree, { like, checks: checksOf(failing), repeat: STEADY_ROUNDS + 1 });
   return failing.filter((test) => !passesIn(whole, test));
+}
+
+/** In a baseline, a failure by chance would excuse the next candidate that really breaks the test. */
+export async function distrustOwnRun({ lab, sides }: Examination, base: Suite): Promise<void> {
+  for (const { check, goesOn } of base.runs) await lab.distrust(check, sides.own, { goesOn });
 }
 
 export function waveringFindings(tests: readonly TestResult[]): Finding[] {

@@ -4,7 +4,7 @@ import type { Finding } from '../finding.ts';
 import { changesTests } from '../patch/patch.ts';
 import { finding } from '../rules.ts';
 import { changedFindings } from './changed.ts';
-import { standingsOf, type Standing } from './flakes.ts';
+import { distrustOwnRun, standingsOf, type Standing } from './flakes.ts';
 import { droppedCases } from './generated.ts';
 import { testFindings, type Comparison, type Suites } from './losses.ts';
 import { checksOf, passesIn, testsOf, type Suite, type TestResult } from './suite.ts';
@@ -25,9 +25,7 @@ export async function lossFindings(
     ...(await freshFindings(exam, suites, fresh)),
     ...changedFindings(exam, suites, changed, [...dropped]),
   ];
-  // In a baseline, a failure by chance would excuse the next candidate that really breaks the test.
-  if (findings.some(({ rule }) => rule === 'test_flaky'))
-    for (const { check, goesOn } of suites.own.runs) await exam.lab.distrust(check, exam.sides.own, { goesOn });
+  if (findings.some(({ rule }) => rule === 'test_flaky')) await distrustOwnRun(exam, suites.base);
   return findings;
 }
 

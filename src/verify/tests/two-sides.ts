@@ -1,6 +1,7 @@
 import { once } from '../../base/memo.ts';
 import type { Examination } from '../examination.ts';
 import { hasLateTest } from '../lab/observation.ts';
+import { distrustOwnRun } from './flakes.ts';
 import { isJoint, joined, runApart } from './joint.ts';
 import { ownTestsOf } from './own-tests.ts';
 import { runOf, suiteOf, testsOf, type Suite } from './suite.ts';
@@ -60,6 +61,7 @@ export async function twoSides(exam: Examination, company: Company): Promise<Two
   };
   const judgeAlone = async (): Promise<Suite> => {
     await company.end();
+    await distrustOwnRun(exam, base);
     return whole(tree, { like, repeat: 1 });
   };
   let latest: Promise<Suite> | undefined;
