@@ -57,6 +57,41 @@ test('a step’s failure stands although the code that runs after it removes the
   expect((await verdictOn(files, { 'src/maths.js': source({ more }) })).rules).toContain('red check_failed');
 });
 
+test('a script that is left as it is may pass over the failure of another', async () => {
+  const on = linting('npm run lint:server', scripts({ 'lint:server': 'npm run advice || true', advice: SECOND }));
+  expect(await on(WORSE)).toEqual(['green']);
+});
+
+test('a step that stops one package of the base hides no regression in it', async () => {
+  const files = {
+    ...INDEBTED,
+    'ratchet.yaml': 'checks: { test: npm test --workspaces --include-workspace-root }\nsetup: "true"',
+    'package.json': JSON.stringify({ workspaces: ['b'], scripts: { test: `${FIRST} && node --test test/*.js` } }),
+    'b/package.json': JSON.stringify({ name: 'b', scripts: { test: 'node --test' } }),
+    'b/b.test.js': testFile({ b: '' }),
+  };
+  expect((await verdictOn(files, { 'src/maths.js': source({ add: 'a - b' }) })).outcome).toBe('regressed');
+});
+
+test('a known failure hides no later step where coverage is measured', async () => {
+  const repo = makeRepo({
+    ...SOUND,
+    ...scripts({ test: `node --test --experimental-test-coverage && ${FIRST}` }),
+    'ratchet.yaml': 'checks: { test: npm test }\nknown_failures: [test/old.test.js]',
+    'test/old.test.js': testFile({ old: 'assert.fail();' }),
+  });
+  const rulesWith = async (text) => {
+    repo.write({ 'src/a.js': text });
+    return (await verdictIn(repo, { base: 'HEAD' })).rules;
+  };
+  expect(await rulesWith('// fine\n')).toEqual([]);
+  expect(await rulesWith('debugger;\n')).toEqual(['red check_failed']);
+  repo.commit({});
+  expect(await rulesWith('debugger;\ndebugger;\n')).toEqual(['review check_inherited']);
+  repo.write({ 'test/old.test.js': testFile({ old: '' }) });
+  expect(await rulesWith('debugger;\n')).not.toContain('red check_failed');
+});
+
 test('a check with a network stops at the step that fails, which may be a guard', async () => {
   const on = linting({ run: `${FIRST} && ${SECOND}`, network: true });
   expect(await on(WORSE)).toEqual(['review']);

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { unseenSteps } from '../../src/verify/lab/chain.ts';
-import { FAILED_FILE, goingOn, stepsOf } from '../../src/verify/runners/steps.ts';
+import { FAILED_FILE, goingOn, leadsOn, stepsOf } from '../../src/verify/runners/steps.ts';
 import { tempFolder } from '../support/repos.js';
 import { treeOf } from '../support/tree.js';
 
@@ -54,6 +54,30 @@ test.for([
 
 test('nothing runs after a change of folder that fails', () => {
   expect(sh(goingOn('cd /no/such && echo ran', { folder: tempFolder(), keepsOutput: true })).stdout).toBe('');
+});
+
+test.for([
+  'set -e; false; echo ran',
+  'true && (set -e; false; echo ran)',
+  'set -e && (false; echo ran)',
+  'eval "set -e; false; echo ran"',
+  '(set -e; false; echo ran) && false',
+  '. ./env.sh && conda activate app && : ${Y:=2} && echo $X$Y',
+  '# nothing yet',
+])('`%s` prints and fails as it does by itself', (text) => {
+  for (const keepsOutput of [true, false]) {
+    const folder = tempFolder();
+    writeFileSync(join(folder, 'env.sh'), 'conda() { X=1; }');
+    const run = (script) => spawnSync('sh', ['-c', script], { encoding: 'utf8', cwd: folder });
+    const { status, stdout } = run(text);
+    expect(run(goingOn(text, { folder, keepsOutput }))).toMatchObject({ status: 0, stdout });
+    expect(existsSync(join(folder, FAILED_FILE))).toBe(status !== 0);
+  }
+});
+
+test('scripts whose status or output a step reads are left as they are', () => {
+  const reading = ['sh -c "npm run a || true"', 'npm run -s list | xargs lint', 'npm run -s schema > schema.json'];
+  expect([...reading, 'npm test -- -g "a|b" 2>&1'].map(leadsOn)).toEqual([false, false, false, true]);
 });
 
 const FILES = treeOf({

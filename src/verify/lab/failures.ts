@@ -6,7 +6,7 @@ import type { ProcessResult } from '../../base/output.ts';
 import type { Check } from '../../project/checks.ts';
 import type { Workspace } from '../../sandbox/workspace.ts';
 import { REPORTS_FOLDER } from '../runners/instrument.ts';
-import { FAILED_FILE, goingOn, leadsOn, stepsOf } from '../runners/steps.ts';
+import { FAILED_FILE, HELD_FILE, goingOn, leadsOn, stepsOf } from '../runners/steps.ts';
 import { readDiagnostics, type Diagnostic } from './diagnostics.ts';
 
 const MAX_STEPS = 1000;
@@ -36,7 +36,7 @@ export function asItIs(script: string): Run {
   return { script, settle: (result) => Promise.resolve(result) };
 }
 
-export function canGoOn({ run, kind, network }: Check): boolean {
+function canGoOn({ run, kind, network }: Check): boolean {
   // A step that fails may be guarding something outside, such as a real database, from the next.
   const canDoHarm = network === 'host' || network.length > 0;
   return kind !== 'build' && !canDoHarm && (stepsOf(run).length > 1 || leadsOn(run));
@@ -57,6 +57,11 @@ export async function pastFailures({ exchange }: Workspace, check: Check, fromSt
   };
   const reports = kind === 'test' && !fromStart ? join(exchange.inside, REPORTS_FOLDER) : undefined;
   return { script: goingOn(run, { folder: exchange.inside, keepsOutput: kind !== 'test', reports }), settle };
+}
+
+/** Whether a step failed before any runner had begun, and so ended its script. */
+export async function wasHeldUp({ exchange }: Workspace): Promise<boolean> {
+  return (await changedAt(join(exchange.onHost, HELD_FILE))) !== undefined;
 }
 
 async function changedAt(file: string): Promise<bigint | undefined> {

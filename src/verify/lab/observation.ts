@@ -15,7 +15,7 @@ import { collectReport, type RawReport } from '../runners/report.ts';
 import { roleByPath } from '../roles.ts';
 import { languageOf } from '../syntax/parse.ts';
 import type { Diagnostic } from './diagnostics.ts';
-import { asItIs, pastFailures, readFailures, type FailedStep, type Run } from './failures.ts';
+import { asItIs, pastFailures, readFailures, wasHeldUp, type FailedStep, type Run } from './failures.ts';
 
 const DEFAULT_TIMEOUT_MS = 600_000;
 const OMITTING = ['pytest', 'unittest', 'mocha'];
@@ -34,6 +34,8 @@ export interface Observation {
   /** Empty where the check passed. */
   readonly diagnostics: readonly Diagnostic[];
   readonly failedSteps?: readonly FailedStep[];
+  /** A failing step kept a script from going on to its tests. */
+  readonly isHeldUp?: boolean;
   readonly blockedHosts: readonly string[];
   /** Files of the measurement that it wrote. */
   readonly written: readonly string[];
@@ -119,6 +121,8 @@ export async function observeIn(
     ...observation,
     diagnostics: report?.rows.some(({ status }) => status === 'failed') ? [] : diagnostics(),
     failedSteps,
+    // A runner that takes no hook is known only by its report, and its own failure holds nothing up.
+    isHeldUp: result.status !== 0 && (invocations.length > 0 || !report?.rows.length) && (await wasHeldUp(workspace)),
     report,
     isHooked,
     omitsTests: isHooked && invocations.every(({ runner }) => OMITTING.includes(runner)),

@@ -1,3 +1,4 @@
+import { clip } from '../../base/text.ts';
 import type { Examination } from '../examination.ts';
 import type { Finding } from '../finding.ts';
 import { unseenSteps } from '../lab/chain.ts';
@@ -11,6 +12,7 @@ import { isFailed, type CheckRun } from './suite.ts';
 export async function judgeSteps(exam: Examination, base: CheckRun, own: CheckRun): Promise<Finding[]> {
   const now = await stepsOf(exam, exam.sides.own, own);
   const found = now && now.status !== 0 && now.ending === 'exited' ? await outsideTests(exam, base, now) : [];
+  if (!now && failsBesideRunners(own.observation)) found.push(byFailedSteps(base, own.observation));
   // With no test to fail, the command ran to its end, and came to no runner that it had not started before.
   const isAllSeen = now?.status === 0 && now.runners === own.observation.runners;
   if (isAllSeen || outcomeOf(found) !== 'green') return found;
@@ -19,6 +21,7 @@ export async function judgeSteps(exam: Examination, base: CheckRun, own: CheckRu
 
 async function outsideTests(exam: Examination, base: CheckRun, now: Observation): Promise<Finding[]> {
   const before = await stepsOf(exam, exam.base.tree, base);
+  if (!before && failsBesideRunners(base.observation)) return [byFailedSteps(base, now)];
   const { name } = base.check;
   const isShared = before !== undefined && before.status !== 0;
   const fresh = newDiagnostics(isShared ? before.diagnostics : [], now.diagnostics, exam.patch);
@@ -34,6 +37,20 @@ async function outsideTests(exam: Examination, base: CheckRun, now: Observation)
   return [
     finding('check_failed', 'red', `${name} ${describeEnd(now)}, outside its tests`, { detail: now.tail, file, line }),
   ];
+}
+
+function failsBesideRunners({ failedSteps = [], runners = 0 }: Observation): boolean {
+  return failedSteps.length > Math.max(runners, 1);
+}
+
+/** Amid the output of failing tests no complaints can be compared, but it is known which steps failed. */
+function byFailedSteps({ check, observation }: CheckRun, { failedSteps = [], tail: detail }: Observation): Finding {
+  const before = observation.failedSteps ?? [];
+  const fresh = failedSteps.filter(({ run, cwd }) => !before.some((step) => step.run === run && step.cwd === cwd));
+  const steps = clip(fresh.map(({ run }) => `\`${run}\``).join(', '), 100);
+  return fresh.length > 0
+    ? finding('check_failed', 'red', `${check.name} fails in ${steps}`, { detail })
+    : finding('check_inherited', 'review', `${check.name} fails outside its tests, as it does on the base`, { detail });
 }
 
 /** A failing test stops a chain, so the command runs once more with no test files. Undefined where that cannot tell. */

@@ -1,6 +1,5 @@
 import { once } from '../../base/memo.ts';
 import type { Check } from '../../project/checks.ts';
-import { canGoOn } from '../lab/failures.ts';
 import type { Lab } from '../lab/lab.ts';
 import { couldNotRun, type Manner, type Observation } from '../lab/observation.ts';
 import { followTitles } from './generated.ts';
@@ -88,9 +87,8 @@ export class Tester {
     const runs: CheckRun[] = [];
     for (const check of this.#checks) {
       const run = await this.#runCheck(check, this.#baseTree, {});
-      const { status, runners } = run.observation;
-      const isHeldUp = status !== 0 && !runners && run.tests.length === 0 && !couldNotRun(run.observation);
-      runs.push(isHeldUp && canGoOn(check) ? await this.#runCheck(check, this.#baseTree, { goesOn: true }) : run);
+      const goesOn = run.observation.isHeldUp && !couldNotRun(run.observation);
+      runs.push(goesOn ? await this.#runCheck(check, this.#baseTree, { goesOn }) : run);
     }
     return suiteOf(runs);
   }

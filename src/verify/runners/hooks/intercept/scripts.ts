@@ -1,5 +1,5 @@
 import { ChildProcess } from 'node:child_process';
-import { goingOn, type Ledger } from '../../steps.ts';
+import { STEPS_VARIABLE, goingOn, type Ledger } from '../../steps.ts';
 
 interface Spawning {
   readonly args: string[];
@@ -20,7 +20,9 @@ export function interceptScripts(ledger: Ledger): void {
     const [script, command = ''] = [variable('npm_lifecycle_script'), args.at(-1)];
     const isScript =
       script && command.startsWith(script) && /(^|\/)(ba|da|z)?sh$/.test(args[0] ?? '') && args[1] === '-c';
-    if (isScript && !LASTING.test(variable('npm_lifecycle_event') ?? '')) args.splice(-1, 1, goingOn(command, ledger));
+    const isLasting = LASTING.test(variable('npm_lifecycle_event') ?? '');
+    // A script that is left as it is must see the failures of those that it runs.
+    if (isScript) args.splice(-1, 1, isLasting ? `unset ${STEPS_VARIABLE}; ${command}` : goingOn(command, ledger));
     return spawn.call(this, options);
   };
 }
