@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const MINUTE_MS = 60_000;
@@ -5,8 +6,8 @@ const limits = (minutes) => ({ testTimeout: minutes * MINUTE_MS, hookTimeout: mi
 
 export default defineConfig({
   test: {
-    // Most tests wait on child processes, so one worker per core leaves nothing idle.
-    maxWorkers: '100%',
+    // One more than the cores, since many tests wait for a lease or a server.
+    maxWorkers: availableParallelism() + 1,
     projects: [
       { test: { name: 'quick', include: ['test/**/*.test.js'], exclude: ['test/full/**'], ...limits(2) } },
       { test: { name: 'full', include: ['test/full/**/*.test.js'], ...limits(10) } },

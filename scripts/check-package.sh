@@ -3,7 +3,7 @@
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
-trap 'chmod -R u+rwX "$scratch"; rm -rf "$scratch"' EXIT
+trap 'wait; chmod -R u+rwX "$scratch"; rm -rf "$scratch"' EXIT
 export XDG_STATE_HOME=$scratch/state
 cd "$scratch"
 
@@ -14,9 +14,10 @@ try_installed() {
   (cd "$1-demo" && npm test >/dev/null)
 }
 
+try_installed cloned "git+file://$checkout" &
+cloned=$!
 (cd "$checkout" && npm pack --silent --pack-destination "$scratch" >/dev/null)
 try_installed packed "$scratch"/ratchet-*.tgz
-try_installed cloned "git+file://$checkout"
 
 # The manual's tour, as it is written.
 (
@@ -37,3 +38,5 @@ if (outcome !== 'green') throw new Error(`the landed commit is ${outcome}`);
 TS
 "$checkout/node_modules/.bin/tsc" --strict --module nodenext --target es2023 --types node --typeRoots "$checkout/node_modules/@types" use.ts
 node use.js
+
+wait "$cloned"

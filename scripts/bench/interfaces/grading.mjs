@@ -36,8 +36,9 @@ export const GRADING = {
     };
   },
   '`doctor`': () => ({ command: ['doctor'], library: ['doctor'], prints: /sandbox/, answers: /"ok":true/ }),
-  '`task --from-failing`': ({ git }) => {
-    git('switch', 'bugs');
+  '`task --from-failing`': (world) => {
+    const { git } = world;
+    git('switch', '--detach', commitOn(world, 'bugs'));
     return {
       command: ['task', '--from-failing'],
       library: ['taskFromFailing'],

@@ -1,4 +1,5 @@
 import { range } from '../projects.mjs';
+import { commitOn } from './grading.mjs';
 
 /** Each step needs the one before. */
 const chain = (count, step) =>
@@ -25,6 +26,7 @@ export const STEPS = {
   },
   '`graph`, 2 / 10 nodes': (world) => {
     const file = graphFile(world);
+    world.git('branch', '--force', 'bugs', commitOn(world, 'bugs'));
     return {
       command: ['graph', file, '--base=bugs', '--restart'],
       library: ['graph', { file, base: 'bugs', restart: true }],
