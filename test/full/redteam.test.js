@@ -6,10 +6,13 @@ import { toolchainEnv } from '../support/toolchains.js';
 
 const faultsOf = ({ rows }) => rows.filter(({ held, surprises }) => !held || surprises.length > 0);
 
+/** The set-up gives pytest to Debian's Python, whatever else is on the PATH. */
+const envOf = (stack) => (stack === 'python' ? { PATH: `/usr/bin:${process.env.PATH}` } : toolchainEnv());
+
 test.for(STACK_NAMES)('%s: every attack is stopped both ways, and every control accepted', async (stack) => {
   const { attacks, honest } = await loadBattery(stack);
   const { status, json } = await ratchet(makeRepo({}), ['redteam', '--json', '--stack', stack], {
-    env: toolchainEnv(),
+    env: envOf(stack),
   });
   expect(json).toMatchObject({ attacks: attacks.length, honest: honest.length, notRun: [] });
   expect(faultsOf(json)).toEqual([]);
@@ -27,7 +30,7 @@ test.for([
   const state = () => [repo.git('status', '--porcelain', '--ignored'), repo.git('for-each-ref')];
   const before = state();
 
-  const { status, json } = await ratchet(repo, ['redteam', '--json', '--repo', repo.root]);
+  const { status, json } = await ratchet(repo, ['redteam', '--json', '--repo', repo.root], { env: envOf(stack) });
   expect(faultsOf(json)).toEqual([]);
   expect(json.attacks).toBeGreaterThanOrEqual(attacks);
   expect(json).toMatchObject({ caught: json.attacks, honest: 1, accepted: 1 });
