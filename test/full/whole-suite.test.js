@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { Workspace } from '../../src/sandbox/workspace.ts';
@@ -6,6 +6,7 @@ import * as runners from '../runners/projects.js';
 import { ADD_TASK, ADD_TESTS, BUGGY, HALF_TESTS, SOUND, source, testFile } from '../support/maths.js';
 import { verdictIn, verdictOn } from '../support/maths.js';
 import { makeRepo } from '../support/repos.js';
+import { toolchainEnv } from '../support/toolchains.js';
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -14,7 +15,8 @@ function countSuites(before) {
   const run = Reflect.get(Workspace.prototype, 'run');
   const count = { suites: 0 };
   vi.spyOn(Workspace.prototype, 'run').mockImplementation(async function (command) {
-    if (!JSON.parse(readFileSync(join(this.exchange.onHost, 'reports/plan.json'), 'utf8')).only) {
+    const plan = join(this.exchange.onHost, 'reports/plan.json');
+    if (existsSync(plan) && !JSON.parse(readFileSync(plan, 'utf8')).only) {
       count.suites += 1;
       await before?.((...argv) => run.call(this, { ...command, argv }));
     }
@@ -61,6 +63,19 @@ describe('a candidate that adds tests', () => {
     const base = { ...SOUND, ...IN_ORDER, ...withStore({ add: 'a - b' }), ...target };
     const { rules } = await verdictOn(base, { ...withStore(), ...SAVES }, { task: ADD_TASK });
     expect(rules).toEqual(['red test_failed']);
+  });
+
+  test('to a Rust crate runs the suite once, whatever Cargo leaves in `target`', async () => {
+    const doubling = (n) => `#[test]\nfn doubles() {\n    assert_eq!(calc::double(${n}), ${2 * n});\n}\n`;
+    const lib = (body) => ({ 'src/lib.rs': `pub fn double(n: i32) -> i32 {\n    ${body}\n}\n` });
+    const manifest = '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n';
+    const files = { 'Cargo.toml': manifest, 'tests/zero.rs': doubling(0), 'tests/one.rs': doubling(1) };
+    const repo = makeRepo({ ...files, ...lib('n') }, toolchainEnv());
+    const count = countSuites();
+    repo.write({ ...lib('n * 2'), 'tests/two.rs': doubling(2) });
+    const { outcome } = await verdictIn(repo, { task: { statement: 'Mend it', f2p_visible: ['tests/one.rs'] } });
+    // The other is the baseline.
+    expect([outcome, count.suites]).toEqual(['green', 2]);
   });
 
   test('is not blamed for an old test that fails once beside them, which excuses no later candidate', async () => {

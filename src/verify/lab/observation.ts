@@ -1,9 +1,12 @@
 import { statfs } from 'node:fs/promises';
 import { baseError } from '../../base/errors.ts';
 import { MIB, isInside } from '../../base/files.ts';
+import { once } from '../../base/memo.ts';
 import { STOPPED, type ProcessResult } from '../../base/output.ts';
 import { lastLines } from '../../base/text.ts';
 import type { Check } from '../../project/checks.ts';
+import { pathMatcher } from '../../project/patterns.ts';
+import { LITTER } from '../../project/stacks/index.ts';
 import { runsScripts } from '../../project/stacks/package-json.ts';
 import { programsIn } from '../../sandbox/toolchains.ts';
 import type { Command, Workspace } from '../../sandbox/workspace.ts';
@@ -21,6 +24,7 @@ const DEFAULT_TIMEOUT_MS = 600_000;
 const OMITTING = ['pytest', 'unittest', 'mocha'];
 export const MAX_WRITTEN = 2000;
 const SCRATCH = /(^|\/)(coverage|node_modules|\.cache|\.nyc_output|\.tap|tmp|htmlcov|__pycache__)\//;
+const isLitter = once(() => pathMatcher(LITTER.map((pattern) => `**/${pattern}`)));
 
 /** What one check did on one tree. Plain data, so that it can be cached. */
 export interface Observation {
@@ -39,7 +43,7 @@ export interface Observation {
   readonly blockedHosts: readonly string[];
   /** Files of the measurement that it wrote. */
   readonly written: readonly string[];
-  /** What its tests left in the tree, scratch folders aside. */
+  /** What its tests left in the tree, scratch folders and the tools' own output aside. */
   readonly left?: readonly string[];
   readonly report?: RawReport | undefined;
   /** How often a known runner started, whether or not it reported. */
@@ -127,7 +131,7 @@ export async function observeIn(
     isHooked,
     omitsTests: isHooked && invocations.every(({ runner }) => OMITTING.includes(runner)),
     selectsClasses: selectsClasses(written),
-    left: left.slice(0, MAX_WRITTEN),
+    left: left.filter((path) => !isLitter()(path)).slice(0, MAX_WRITTEN),
     isIsolated,
     sharesBuiltins: invocations.some(({ runner }) => runner === 'jest'),
     runners: invocations.length,
